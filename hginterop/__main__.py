@@ -1,0 +1,5 @@
+import sys
+
+from hginterop.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Score, fit, compare, explain and diagnose, for any backend."""

@@ -1,0 +1,164 @@
+"""Decides which weights a model gets, and matches them to the constraints."""
+
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from hginterop.analysis.models import Model, strategy_model
+from hginterop.arrays import Floats
+from hginterop.backend import Backend
+from hginterop.errors import HGInteropError, Place, listing
+from hginterop.grammar import Grammar
+from hginterop.options import ReadOptions
+from hginterop.tableaux import Tableaux
+
+GIVEN = "the weights given"
+PRAAT_NOISE = 2.0
+
+_NUMBER = r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+
+
+@runtime_checkable
+class HasGrammar(Protocol):
+    def grammar(self) -> Grammar: ...
+
+
+Weights = str | os.PathLike[str] | Sequence[float] | Floats | Mapping[str, float] | Grammar | HasGrammar
+"""Typed text, a file, numbers in order, numbers by name, or an earlier result."""
+
+
+def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -> tuple[Grammar, ...]:
+    """The grammars to choose from: those given, or else the file's own."""
+    if weights is None:
+        if not data.grammars:
+            example = ",".join(["1"] * len(data.constraints)) if len(data.constraints) <= 8 else "FILE"
+            raise HGInteropError(
+                f"there are no weights. Give them with --weights {example} (for {listing(data.constraints)}), "
+                'add a row of weights under the constraint names, or find them with "hginterop fit".',
+                data.source and Place(data.source.name, data.source.sheet),
+            )
+        return data.grammars
+    if isinstance(weights, Grammar):
+        return (weights,)
+    if isinstance(weights, HasGrammar):
+        return (weights.grammar(),)
+    if isinstance(weights, os.PathLike) or (isinstance(weights, str) and _names_a_file(weights)):
+        from hginterop.formats.weights import read_weights
+
+        return read_weights(weights, reading)
+    if isinstance(weights, str):
+        weights = parse_named(weights) if "=" in weights else _parse_list(weights)
+    # A pandas Series is not a Mapping, but its labels count all the same.
+    if hasattr(weights, "keys") and all(isinstance(name, str) for name in weights.keys()):  # noqa: SIM118
+        named: dict[str, Any] = dict(weights)
+        return (Grammar(tuple(named), tuple(map(_number, named.values())), GIVEN),)
+    return (_in_order(data, [_number(value) for value in np.atleast_1d(np.asarray(weights, dtype=object))]),)
+
+
+def _names_a_file(text: str) -> bool:
+    if re.fullmatch(rf"\s*{_NUMBER}\s*", text):
+        return False
+    return os.path.isfile(text) or not ("=" in text or re.match(rf"\s*(?:{_NUMBER})?\s*([,; ]|$)", text))  # noqa: PTH113
+
+
+def _number(value: Any) -> float:
+    try:
+        number = float(value.replace("−", "-").replace(",", ".") if isinstance(value, str) else value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise HGInteropError(f'"{value}" is not a weight. Give numbers, as in 15,8,8 or Max=2,Dep=1.5')
+    return number
+
+
+def _parse_list(text: str) -> list[float]:
+    """'15,8,8', or with semicolons or spaces between the numbers, which may then have decimal commas."""
+    separator = r"\s*;\s*" if ";" in text else r"\s+" if re.search(r"\d\s+[-+−\d.]", text) else r"\s*,\s*"
+    return [_number(part) for part in re.split(separator, text.strip())]
+
+
+def parse_named(text: str) -> dict[str, float]:
+    """'Max=2,Dep=1.5'. A name may hold commas or equals signs, and a number may have a decimal comma."""
+    named: dict[str, float] = {}
+    rest = text.strip()
+    while rest:
+        match = re.match(rf"(.+?)\s*=\s*([-+−]?\d+,\d+|{_NUMBER})\s*(?:[,;]\s*|$)", rest, re.DOTALL)
+        if not match:
+            raise HGInteropError(f'"{rest}" is not a name and a number, as in Max=2,Dep=1.5')
+        if match[1] in named:
+            raise HGInteropError(f'"{match[1]}" is given two values')
+        named[match[1]] = _number(match[2])
+        rest = rest[match.end() :]
+    return named
+
+
+def _in_order(data: Tableaux, numbers: list[float]) -> Grammar:
+    count, width = len(numbers), len(data.constraints)
+    if count < width:
+        raise HGInteropError(f"{count} weights for {width} constraints: none for {listing(data.constraints[count:])}")
+    if count > width:
+        raise HGInteropError(
+            f"{count} weights for {width} constraints ({listing(data.constraints)}): "
+            f"no constraint is left for {listing(f'{number:g}' for number in numbers[width:])}"
+        )
+    return Grammar(data.constraints, tuple(numbers), GIVEN)
+
+
+def align(grammar: Grammar, data: Tableaux) -> Floats:
+    """The grammar's values in the order of the constraints. Each constraint needs exactly one."""
+    if grammar.names == data.constraints:
+        return np.array(grammar.weights, dtype=float)
+    vector = np.full(len(data.constraints), np.nan)
+    for name, weight in zip(grammar.names, grammar.weights, strict=True):
+        try:
+            column = data.constraint_index(name)
+        except HGInteropError as error:
+            raise HGInteropError(f"in {grammar.origin}, {error}") from None
+        if not np.isnan(vector[column]):
+            raise HGInteropError(f'in {grammar.origin}, "{data.constraints[column]}" has two weights. Keep one.')
+        vector[column] = weight
+    if missing := [name for name, weight in zip(data.constraints, vector, strict=True) if np.isnan(weight)]:
+        raise HGInteropError(f"in {grammar.origin}, there is no weight for {listing(missing)}. Add one, even if 0.")
+    return vector
+
+
+def recorded_models(grammars: Sequence[Grammar], noise: float | None) -> list[Model]:
+    """The models that the grammars say they are for."""
+    models: list[Model] = []
+    for grammar in grammars:
+        if grammar.model:
+            models.append(grammar.model)
+        elif grammar.strategy:
+            models.append(strategy_model(grammar.strategy, grammar.noise if noise is None else noise))
+    return models
+
+
+def grammar_for(cls: type[Backend], grammars: Sequence[Grammar], noise_given: bool) -> Grammar:
+    """The first grammar that is the model's own or for any model; failing that, weights that all the others share."""
+    grammar = next((g for g in grammars if g.model in (cls.name, None)), None)
+    if grammar is None:
+        owners = listing(g.model for g in grammars)
+        if len({(g.names, g.weights, g.values) for g in grammars}) > 1:
+            raise HGInteropError(
+                f"there are weights for {owners}, but none for {cls.name}. Give it weights with --weights, or fit it."
+            )
+        note = f"{cls.title or cls.name} uses the weights recorded for {owners}. The models have different scales."
+        noise = next((g.noise for g in grammars if g.noise), None)
+        grammar = replace(grammars[0], noise=noise, options={}, notes=(*grammars[0].notes, note))
+    if grammar.problem:
+        raise HGInteropError(grammar.problem)
+    # Bare numbers are whatever the model takes; only a source that records a model or strategy says what they are.
+    if (grammar.model or grammar.strategy) and grammar.values != cls.values:
+        raise HGInteropError(
+            f"the values in {grammar.origin} are {grammar.values} ({grammar.strategy or grammar.model}), but "
+            f"{cls.name} takes {cls.values}. Leave out --model, or give {cls.values} with --weights."
+        )
+    if grammar.strategy and not grammar.model and grammar.noise is None and cls.uses_noise and not noise_given:
+        note = f"The noise is {PRAAT_NOISE:g}, Praat's default, since the grammar records none. Set it with --noise."
+        grammar = replace(grammar, noise=PRAAT_NOISE, notes=(*grammar.notes, note))
+    return grammar

@@ -1,0 +1,125 @@
+"""The options that several commands share, and the one way that results leave."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import fields
+from typing import Any
+
+from hginterop.errors import HGInteropError
+from hginterop.formats.files import read_file
+from hginterop.options import ReadOptions, WriteOptions
+from hginterop.report import output, terminal
+from hginterop.report.document import Report
+from hginterop.tableaux import Tableaux
+
+
+def number(text: str) -> float:
+    """A number, with a decimal point or comma."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise ArgumentTypeError(f'"{text}" is not a number') from None
+
+
+def _add_fields(parser: ArgumentParser, title: str, options: type[ReadOptions | WriteOptions]) -> None:
+    group = parser.add_argument_group(title)
+    for field in fields(options):
+        group.add_argument(f"--{field.name.replace('_', '-')}", default=None, **field.metadata)
+
+
+def _given(arguments: Namespace, options: type[ReadOptions | WriteOptions]) -> dict[str, Any]:
+    values = {field.name: getattr(arguments, field.name, None) for field in fields(options)}
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if v is not None}
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    _add_fields(parser, "reading the file", ReadOptions)
+
+
+def add_writing(parser: ArgumentParser) -> None:
+    _add_fields(parser, "writing", WriteOptions)
+
+
+def add_file(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="tableaux: a spreadsheet, OTSoft text, CSV or a Praat grammar")
+    add_reading(parser)
+
+
+def add_models(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a model (repeatable; default: maxent, normal-maxent and nhg, or those that the weights are for)",
+    )
+    parser.add_argument(
+        "--option", action="append", default=[], metavar="NAME=VALUE", help="a model's own option (repeatable)"
+    )
+    parser.add_argument("--noise", type=number, metavar="SD", help="the noise's standard deviation (default 1)")
+    parser.add_argument(
+        "--tolerance", type=number, metavar="T", help="the largest error in a probability (default 1e-4)"
+    )
+
+
+def add_weights(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--weights", metavar="WEIGHTS", help="in order (15,8,8), by name (Max=2,Dep=1) or a file (default: FILE's own)"
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="OUT",
+        help="a file to write (repeatable); the suffix picks the format: .xlsx, .html, .json, .txt, .OTGrammar, ...",
+    )
+    add_json(parser)
+    add_writing(parser)
+
+
+def reading(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(**_given(arguments, ReadOptions))
+
+
+def model_options(arguments: Namespace) -> dict[str, object]:
+    options: dict[str, object] = {}
+    for text in arguments.option:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise HGInteropError(f'--option takes NAME=VALUE, as in --option ties=skip, not "{text}"')
+        options[name.strip().replace("-", "_")] = value.strip()
+    return options
+
+
+def read(arguments: Namespace, path: str | None = None) -> Tableaux:
+    """The tableaux of FILE. Where the results are to go is checked first, so that no long work is wasted."""
+    for target in getattr(arguments, "output", ()):
+        output.check_target(target)
+    return read_file(path or arguments.file, reading(arguments))
+
+
+def deliver(report: Report, arguments: Namespace) -> None:
+    """Write each -o file, print the results, and put the notes on standard error."""
+    notes, targets = report.all_notes(), getattr(arguments, "output", ())
+    for target in targets:
+        notes += output.save(report, target, WriteOptions(**_given(arguments, WriteOptions)))
+    if getattr(arguments, "json", False):
+        from hginterop.report.as_json import dumps
+
+        print(dumps(report))
+    elif text := terminal.render(report, tableaux=not targets):
+        print(text, flush=True)
+    tell(notes)
+
+
+def tell(notes: list[str]) -> None:
+    for note in dict.fromkeys(notes):
+        print(terminal.wrapped(note if note.startswith("Wrote ") else f"Note: {note}"), file=sys.stderr)

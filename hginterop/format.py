@@ -1,0 +1,48 @@
+"""The format contract: bytes to tableaux, and back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from hginterop.options import ReadOptions, WriteOptions
+from hginterop.scored import Scored
+from hginterop.tableaux import Tableaux
+
+
+@dataclass(frozen=True)
+class Written:
+    """A file's content, not yet on disk."""
+
+    content: bytes
+    companions: Mapping[str, bytes] = field(default_factory=dict)
+    """Files to go beside it, by the ending that replaces its suffix: '.PairDistribution', '-weights.txt'."""
+    notes: tuple[str, ...] = ()
+    """What the file could not hold, or what the user needs to know to use it."""
+
+
+class Format:
+    """A kind of file. Override `recognises` and `read`, or `write`, or all three."""
+
+    name: ClassVar[str]
+    """The suffix of its files, in lower case and without the dot."""
+    title: ClassVar[str] = ""
+
+    def recognises(self, content: bytes) -> bool:
+        """Whether the content is of this format, whatever the file is called."""
+        return False
+
+    def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
+        """The tableaux in a file. `name` is for messages, and is never opened."""
+        raise NotImplementedError
+
+    def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
+        """A file of the tableaux. `scored` has each model's weights and probabilities, and may be empty."""
+        raise NotImplementedError
+
+    @classmethod
+    def can_read(cls) -> bool:
+        return cls.read is not Format.read
+
+    @classmethod
+    def can_write(cls) -> bool:
+        return cls.write is not Format.write

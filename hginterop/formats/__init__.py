@@ -1,0 +1,1 @@
+"""Bytes to tableaux, and back."""

@@ -1,0 +1,3 @@
+"""The sizes past which a file is refused."""
+
+FILE_BYTES = 200 * 2**20

@@ -1,0 +1,1 @@
+"""Probabilities of normal vectors. Nothing here knows any linguistics."""

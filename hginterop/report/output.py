@@ -1,0 +1,69 @@
+"""Renders a report in the format that a file's suffix names, and saves it."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+
+from hginterop import registry
+from hginterop.errors import HGInteropError, Place, listing, suggestion
+from hginterop.format import Written
+from hginterop.formats.files import FilePath, format_name, store
+from hginterop.known_plugins import install_hint
+from hginterop.options import WriteOptions
+from hginterop.report.document import Report
+
+RENDERERS = {
+    "xlsx": "workbook",
+    "xlsm": "workbook",
+    "json": "as_json",
+    "html": "page",
+    "svg": "pictures",
+    "pdf": "pictures",
+    "png": "pictures",
+}
+"""Modules of this package with a function `render(report, suffix) -> Written`."""
+
+
+def suffixes() -> list[str]:
+    """Every suffix that can be written."""
+    return list(dict.fromkeys([*RENDERERS, *(cls.name for cls in registry.formats.working() if cls.can_write())]))
+
+
+def check_target(path: FilePath) -> None:
+    """Refuse a suffix that nothing writes, before any long work."""
+    suffix = format_name(path)
+    if suffix in RENDERERS or (suffix in registry.formats.names() and registry.formats.get(suffix).can_write()):
+        return
+    known = [f".{name}" for name in suffixes()]
+    hint = install_hint(suffix) or suggestion(f".{suffix}", known)
+    problem = (
+        f"nothing installed writes .{suffix} files." if suffix else "the suffix picks the format, and it has none."
+    )
+    raise HGInteropError(f"{problem}{hint} Choose from {listing(known, 30)}.", Place(os.fspath(path)))
+
+
+def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[Path, bytes], tuple[str, ...]]:
+    """The content of the file and of its companions, by path, and the notes on them. Nothing is saved."""
+    check_target(path)
+    suffix, target = format_name(path), Path(path)
+    if suffix in RENDERERS and (report.scored or report.sections or suffix not in registry.formats.names()):
+        written: Written = import_module(f"hginterop.report.{RENDERERS[suffix]}").render(report, suffix)
+    else:
+        with registry.blaming(f'writing the format "{suffix}"'):
+            written = registry.formats.get(suffix)().write(report.data, report.scored, options)
+    companions = {target.with_name(target.stem + ending): content for ending, content in written.companions.items()}
+    return {target: written.content, **companions}, written.notes
+
+
+def save(report: Report, path: FilePath, options: WriteOptions) -> list[str]:
+    """Write the file and its companions, and return what the user should be told."""
+    files, notes = render(report, path, options)
+    for companion in list(files)[1:]:
+        # The user named one file. Another of theirs that happens to have a companion's name is not ours to replace.
+        if companion.exists() and not Path(path).exists() and companion.read_bytes() != files[companion]:
+            raise HGInteropError(
+                f"it is in the way of a file that goes with {path}. Move it, or choose another name.",
+                Place(str(companion)),
+            )
+    store(files)
+    return [*notes, f"Wrote {listing(files, 20)}."]

@@ -1,0 +1,34 @@
+"""Where tableaux came from, so that results can go back beside them."""
+
+from dataclasses import dataclass, field
+
+from hginterop.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where a table lies in its sheet. Rows and columns count from 0, as from cell A1."""
+
+    header_rows: tuple[int, ...]
+    """The row of names, the row of abbreviations if there is one, and any header repeated lower down."""
+    candidate_rows: Ints
+    """The sheet row of each candidate."""
+    input_column: int
+    candidate_column: int
+    constraint_columns: tuple[int, ...]
+    weights_row: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    """The file's name, as messages give it."""
+    format: str
+    """The name of the format that read it."""
+    content: bytes = field(repr=False)
+    sheet: str | None = None
+    layout: Layout | None = None
+    description: str = ""
+    """The layout in words, for `show`: 'OTSoft, two header rows, tab-delimited'."""
+    set_aside: tuple[str, ...] = ()
+    """Every row, column or object that was not read as tableaux, each with its reason."""

@@ -1,0 +1,61 @@
+"""Paths and helpers that many tests share."""
+
+import csv
+import json
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+FIXTURES = ROOT / "fixtures"
+EXAMPLES = ROOT / "hginterop" / "examples"
+SCHWA = EXAMPLES / "french-schwa.txt"
+THREE = EXAMPLES / "three-candidates.txt"
+SHARED = ROOT.parent / "shared"
+CORPUS = SHARED / "corpus"
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of linguists' files is absent")
+
+
+def manifest(*roles):
+    """The corpus files with any of those roles, as rows of its manifest; none if the corpus is absent."""
+    if not CORPUS.is_dir():
+        return []
+    with (CORPUS / "MANIFEST.tsv").open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [row for row in rows if not roles or row["role"] in roles]
+
+
+def corpus_file(name):
+    """The corpus file of that name. The test is skipped if the corpus is absent."""
+    if not CORPUS.is_dir():
+        pytest.skip("the corpus of linguists' files is absent")
+    return next(CORPUS.glob(f"*/{name}"))
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=lambda word: pytest.fail(f"{word} is not strict JSON"))
+
+
+def run(*arguments):
+    """Run the command line in this process."""
+    from hginterop.cli import main
+
+    out, err = StringIO(), StringIO()
+    with redirect_stdout(out), redirect_stderr(err):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+    return Run(status, out.getvalue(), err.getvalue())
