@@ -2,10 +2,12 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from dataclasses import fields
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
-from hginterop.errors import HGInteropError
+from hginterop.errors import HGInteropError, listing
 from hginterop.formats.files import read_file
 from hginterop.options import ReadOptions, WriteOptions
 from hginterop.report import output, terminal
@@ -89,6 +91,10 @@ def reading(arguments: Namespace) -> ReadOptions:
     return ReadOptions(**_given(arguments, ReadOptions))
 
 
+def writing(arguments: Namespace) -> WriteOptions:
+    return WriteOptions(**_given(arguments, WriteOptions))
+
+
 def model_options(arguments: Namespace) -> dict[str, object]:
     options: dict[str, object] = {}
     for text in arguments.option:
@@ -108,18 +114,22 @@ def read(arguments: Namespace, path: str | None = None) -> Tableaux:
 
 def deliver(report: Report, arguments: Namespace) -> None:
     """Write each -o file, print the results, and put the notes on standard error."""
-    notes, targets = report.all_notes(), getattr(arguments, "output", ())
+    notes, written, targets = report.all_notes(), [], getattr(arguments, "output", ())
     for target in targets:
-        notes += output.save(report, target, WriteOptions(**_given(arguments, WriteOptions)))
+        remarks, paths = output.save(report, target, writing(arguments))
+        notes += remarks
+        written += paths
     if getattr(arguments, "json", False):
         from hginterop.report.as_json import dumps
 
-        print(dumps(report))
+        print(dumps(replace(report, notes=notes)))
     elif text := terminal.render(report, tableaux=not targets):
         print(text, flush=True)
-    tell(notes)
+    tell(notes, written)
 
 
-def tell(notes: list[str]) -> None:
+def tell(notes: Iterable[str], written: Sequence[Path] = ()) -> None:
     for note in dict.fromkeys(notes):
-        print(terminal.wrapped(note if note.startswith("Wrote ") else f"Note: {note}"), file=sys.stderr)
+        print(terminal.wrapped(f"Note: {note}"), file=sys.stderr)
+    if written:
+        print(terminal.printable(f"Wrote {listing(written, 20)}"), file=sys.stderr)

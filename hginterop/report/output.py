@@ -55,8 +55,8 @@ def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[
     return {target: written.content, **companions}, written.notes
 
 
-def save(report: Report, path: FilePath, options: WriteOptions) -> list[str]:
-    """Write the file and its companions, and return what the user should be told."""
+def save(report: Report, path: FilePath, options: WriteOptions) -> tuple[tuple[str, ...], list[Path]]:
+    """Write the file and its companions. Return the notes on them, and their paths."""
     files, notes = render(report, path, options)
     for companion in list(files)[1:]:
         # The user named one file. Another of theirs that happens to have a companion's name is not ours to replace.
@@ -66,4 +66,4 @@ def save(report: Report, path: FilePath, options: WriteOptions) -> list[str]:
                 Place(str(companion)),
             )
     store(files)
-    return [*notes, f"Wrote {listing(files, 20)}."]
+    return notes, list(files)

@@ -1,0 +1,105 @@
+"""The functions that scripts call. Notes go to the logger "hginterop", which prints them on standard error."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from numpy.typing import ArrayLike
+
+from hginterop import registry
+from hginterop.analysis.models import Model
+from hginterop.analysis.score import score_all
+from hginterop.analysis.weights import Weights
+from hginterop.backend import Backend
+from hginterop.errors import HGInteropError, listing, suggestion
+from hginterop.formats.files import FilePath, read_file
+from hginterop.options import ReadOptions, WriteOptions
+from hginterop.scored import Scored
+from hginterop.tableaux import Tableaux
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_Options = TypeVar("_Options", ReadOptions, WriteOptions)
+
+
+def _tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        logging.getLogger("hginterop").warning("Note: %s", note)
+
+
+def _options(cls: type[_Options], given: dict[str, Any]) -> _Options:
+    known = {field.name: field for field in fields(cls)}
+    for name, value in given.items():
+        if name not in known:
+            raise HGInteropError(
+                f'there is no option "{name}".{suggestion(name, known)} The options: {listing(known, 20)}.'
+            )
+        if value is not None and value not in known[name].metadata.get("choices", [value]):
+            raise HGInteropError(f'{name} is one of {listing(known[name].metadata["choices"])}, not "{value}"')
+        if isinstance(known[name].default, tuple):
+            given[name] = (value,) if isinstance(value, str) else tuple(value)
+    return cls(**given)
+
+
+def read(source: "FilePath | pd.DataFrame | Sequence[ArrayLike]", **options: Any) -> Tableaux:
+    """Tableaux from a file, a pandas frame, or one violation matrix for each tableau.
+
+    For a file or a frame, the keywords are the fields of `ReadOptions`, such as `sheet`. For matrices they are those
+    of `Tableaux.from_arrays`: `frequencies`, `constraints`, `inputs` and `candidates`.
+    """
+    if isinstance(source, str | os.PathLike):
+        data = read_file(source, _options(ReadOptions, options))
+    elif hasattr(source, "columns"):
+        from hginterop.formats.frame import read_frame
+
+        frame: Any = source
+        data = read_frame(frame, _options(ReadOptions, options))
+    else:
+        data = Tableaux.from_arrays(source, **options)
+    _tell(data.notes)
+    return data
+
+
+def score(
+    data: Tableaux,
+    model: Model | None = None,
+    weights: Weights | None = None,
+    *,
+    noise: float | None = None,
+    tolerance: float | None = None,
+    **options: object,
+) -> Scored:
+    """One model's probabilities. Further keywords are the model's own options.
+
+    `weights` are numbers in order, a mapping by name, a file, or an earlier result; by default, the file's own.
+    `model` may be left out if the weights are for one model, as a Praat grammar's are.
+    """
+    if model is None:
+        from hginterop.analysis.score import choose
+
+        chosen = [type(backend) for backend, _, _ in choose(data, (), weights, noise, tolerance, options)]
+        if len(chosen) > 1:
+            raise HGInteropError(f"name a model, such as one of {listing(cls.name for cls in chosen)}")
+        model = chosen[0]
+    (scored,) = score_all(data, [model], weights, noise, tolerance, options)
+    _tell(scored.notes)
+    return scored
+
+
+def write(what: Any, path: FilePath, **options: Any) -> None:
+    """Save tableaux, a result, or a list of scores or fits of the same tableaux. The suffix picks the format.
+
+    The keywords are the fields of `WriteOptions`.
+    """
+    from hginterop.report.output import save
+    from hginterop.report.results import report_of
+
+    _tell(save(report_of(what), path, _options(WriteOptions, options))[0])
+
+
+def get_model(name: str) -> type[Backend]:
+    """The class of an installed model, to call directly or to build on."""
+    return registry.models.get(name)
