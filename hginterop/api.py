@@ -70,6 +70,7 @@ def score(
     *,
     noise: float | None = None,
     tolerance: float | None = None,
+    temperature: float = 1.0,
     **options: object,
 ) -> Scored:
     """One model's probabilities. Further keywords are the model's own options.
@@ -84,7 +85,7 @@ def score(
         if len(chosen) > 1:
             raise HGInteropError(f"name a model, such as one of {listing(cls.name for cls in chosen)}")
         model = chosen[0]
-    (scored,) = score_all(data, [model], weights, noise, tolerance, options)
+    (scored,) = score_all(data, [model], weights, noise, tolerance, options, temperature=temperature)
     _tell(scored.notes)
     return scored
 

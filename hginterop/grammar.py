@@ -1,10 +1,29 @@
 """Constraint values as a file or a user states them."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from hginterop.errors import HGInteropError
+
 Values = Literal["weights", "log weights", "rankings"]
+
+LEFT_OUT = "left_out"
+"""The option that lists, in JSON, the constraints left out of a model. A weight of 0 would still add noise."""
+
+
+def left_out_of(options: Mapping[str, str]) -> tuple[str, ...]:
+    try:
+        return tuple(map(str, json.loads(options.get(LEFT_OUT, "[]"))))
+    except (TypeError, ValueError):
+        raise HGInteropError(f'{LEFT_OUT} must be a list such as ["Max"], not {options[LEFT_OUT]}') from None
+
+
+def leaving_out(options: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
+    """The options, with exactly those constraints left out."""
+    others = {name: value for name, value in options.items() if name != LEFT_OUT}
+    return {**others, LEFT_OUT: json.dumps(list(names), ensure_ascii=False)} if names else others
 
 
 @dataclass(frozen=True)

@@ -139,6 +139,14 @@ class Tableaux:
             f'there is no constraint "{name}".{hint} The constraints are {listing(self.constraints, 20)}.'
         )
 
+    def batch_without(self, constraints: Sequence[str]) -> Batch:
+        """The numbers as a model sees them when those constraints are left out: their columns are 0."""
+        if not constraints:
+            return self.batch
+        violations = self.violations.copy()
+        violations[:, [self.constraint_index(name) for name in constraints]] = 0
+        return Batch(violations, self.offsets)
+
     def take(self, tableaux: ArrayLike) -> "Tableaux":
         """The given tableaux alone, no longer tied to their file."""
         chosen = np.asarray(tableaux, dtype=np.intp)

@@ -1,6 +1,7 @@
 """Each model's probabilities at given weights."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from hginterop.analysis.weights import Weights, align, grammar_for, grammars_of,
 from hginterop.arrays import Floats
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
-from hginterop.grammar import Grammar
+from hginterop.grammar import Grammar, leaving_out, left_out_of
 from hginterop.options import ReadOptions
 from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
@@ -18,7 +19,14 @@ from hginterop.tableaux import Tableaux
 LARGEST_HARMONY = 1e100
 
 
-def score_with(data: Tableaux, backend: Backend, weights: Floats, origin: str, notes: Iterable[str] = ()) -> Scored:
+def score_with(
+    data: Tableaux,
+    backend: Backend,
+    weights: Floats,
+    origin: str,
+    notes: Iterable[str] = (),
+    left_out: Sequence[str] = (),
+) -> Scored:
     """One backend's probabilities at a weight vector."""
     with np.errstate(over="ignore"):
         reach = np.abs(weights).sum() * np.abs(data.violations).max() / (backend.noise if backend.uses_noise else 1)
@@ -26,7 +34,7 @@ def score_with(data: Tableaux, backend: Backend, weights: Floats, origin: str, n
         raise HGInteropError(
             f"harmonies of over {LARGEST_HARMONY:g} times the noise can't be computed. Scale them down."
         )
-    estimate = evaluate(backend, data.batch, weights)
+    estimate = evaluate(backend, data.batch_without(left_out), weights)
     title, notes = backend.title or backend.name, list(notes)
     if estimate.error is not None and (worst := estimate.error.max()) > backend.tolerance:
         notes.append(f"{title} reached an error of {worst:.1e}, not the tolerance of {backend.tolerance:g}.")
@@ -45,7 +53,7 @@ def score_with(data: Tableaux, backend: Backend, weights: Floats, origin: str, n
         values=backend.values,
         noise=backend.noise if backend.uses_noise else None,
         tolerance=backend.tolerance,
-        options={name: str(value) for name, value in backend.settings.items()},
+        options=leaving_out({name: str(value) for name, value in backend.settings.items()}, left_out),
         strategy=backend.praat_strategy,
         origin=origin,
         notes=tuple(notes),
@@ -78,8 +86,18 @@ def choose(
             grammar.tolerance if tolerance is None else tolerance,
             {**grammar.options, **(options or {})},
         )
-        chosen.append((backend, align(grammar, data), grammar))
+        vector = align(grammar, data)
+        chosen.append((backend, vector, _restoring_edited(grammar, vector, data)))
     return chosen
+
+
+def _restoring_edited(grammar: Grammar, vector: Floats, data: Tableaux) -> Grammar:
+    """A constraint that was left out comes back once the user gives it a weight."""
+    named = [data.constraint_index(name) for name in left_out_of(grammar.options) if name in grammar.names]
+    back = [data.constraints[k] for k in named if vector[k]]
+    notes = [f"Left out before, but included now that it has a weight: {listing(back)}."] if back else []
+    options = leaving_out(grammar.options, [data.constraints[k] for k in named if not vector[k]])
+    return replace(grammar, options=options, notes=(*grammar.notes, *notes))
 
 
 def score_all(
@@ -90,9 +108,18 @@ def score_all(
     tolerance: float | None = None,
     options: Mapping[str, object] | None = None,
     reading: ReadOptions | None = None,
+    temperature: float = 1.0,
 ) -> list[Scored]:
-    """The probabilities under each model that `choose` settles on."""
-    return [
-        score_with(data, backend, vector, grammar.origin, grammar.notes)
-        for backend, vector, grammar in choose(data, models, weights, noise, tolerance, options, reading)
-    ]
+    """The probabilities under each model that `choose` settles on. The temperature divides every harmony."""
+    if not 0 < temperature < np.inf:
+        raise HGInteropError(f"the temperature must be above 0, not {temperature:g}")
+    scored = []
+    for backend, vector, grammar in choose(data, models, weights, noise, tolerance, options, reading):
+        origin = grammar.origin
+        if temperature != 1:
+            if backend.values == "rankings":
+                raise HGInteropError(f"a temperature divides harmony, and {backend.name} has none. Use --noise.")
+            vector = vector / temperature if backend.values == "weights" else vector - np.log(temperature)
+            origin += f", divided by the temperature {temperature:g}"
+        scored.append(score_with(data, backend, vector, origin, grammar.notes, left_out_of(grammar.options)))
+    return scored

@@ -13,7 +13,7 @@ from hginterop.analysis.models import Model, strategy_model
 from hginterop.arrays import Floats
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, Place, listing
-from hginterop.grammar import Grammar
+from hginterop.grammar import Grammar, leaving_out, left_out_of
 from hginterop.options import ReadOptions
 from hginterop.tableaux import Tableaux
 
@@ -149,7 +149,12 @@ def grammar_for(cls: type[Backend], grammars: Sequence[Grammar], noise_given: bo
             )
         note = f"{cls.title or cls.name} uses the weights recorded for {owners}. The models have different scales."
         noise = next((g.noise for g in grammars if g.noise), None)
-        grammar = replace(grammars[0], noise=noise, options={}, notes=(*grammars[0].notes, note))
+        grammar = replace(
+            grammars[0],
+            noise=noise,
+            options=leaving_out({}, left_out_of(grammars[0].options)),
+            notes=(*grammars[0].notes, note),
+        )
     if grammar.problem:
         raise HGInteropError(grammar.problem)
     # Bare numbers are whatever the model takes; only a source that records a model or strategy says what they are.

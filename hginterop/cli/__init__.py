@@ -14,6 +14,7 @@ COMMANDS = {
     "score": "compute each candidate's probability from weights",
     "fit": "find each model's best weights from frequencies",
     "compare": "say which model or constraint set the data favour",
+    "simulate": "draw new frequencies from a grammar",
     "explain": "work one tableau through, step by step",
     "diagnose": "test logit and probit uniformity on the data",
     "convert": "move tableaux between OTSoft, CSV, Excel and Praat",

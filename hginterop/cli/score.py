@@ -12,6 +12,13 @@ def configure(parser: ArgumentParser) -> None:
     common.add_file(parser)
     common.add_weights(parser)
     common.add_models(parser)
+    parser.add_argument(
+        "--temperature",
+        type=common.number,
+        default=1.0,
+        metavar="T",
+        help="divide every harmony by T, as maxent.ot can",
+    )
     common.add_output(parser)
 
 
@@ -25,5 +32,6 @@ def run(arguments: Namespace) -> None:
         arguments.tolerance,
         common.model_options(arguments),
         common.reading(arguments),
+        arguments.temperature,
     )
     common.deliver(Report(data, scored), arguments)

@@ -88,6 +88,8 @@ class Section:
 
     title: str
     blocks: Sequence[Block]
+    in_terminal: bool = True
+    """False for detail that only files and the page have room for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +104,9 @@ class Report:
     """Beyond those of `data` and `scored`."""
     shows_tableaux: bool = True
     """Whether the terminal prints the scored tableaux before the sections."""
+    title: str = ""
+    methods: Sequence[str] = ()
+    """Sentences for a methods paragraph, beyond the models, their settings and the version."""
 
     def all_notes(self) -> list[str]:
         return list(dict.fromkeys([*self.data.notes, *(note for s in self.scored for note in s.notes), *self.notes]))

@@ -124,6 +124,6 @@ def render(report: Report, tableaux: bool = True) -> str:
         blocks = [
             wrapped(b) if isinstance(b, str) else table_text(b) for b in section.blocks if isinstance(b, str | Table)
         ]
-        if blocks:
+        if blocks and section.in_terminal:
             parts += [f"{printable(section.title)}\n{'=' * _width(section.title)}", *blocks]
     return "\n\n".join(parts)

@@ -1,0 +1,30 @@
+from . import progress as progress
+from .api import get_model as get_model
+from .api import read as read
+from .api import score as score
+from .api import write as write
+from .arrays import Bools as Bools
+from .arrays import Floats as Floats
+from .arrays import Ints as Ints
+from .backend import Backend as Backend
+from .backend import Estimate as Estimate
+from .backend import EstimatingBackend as EstimatingBackend
+from .backend import Option as Option
+from .backend import Slope as Slope
+from .backend import TableauBackend as TableauBackend
+from .backend import Working as Working
+from .batch import Batch as Batch
+from .errors import AmbiguousError as AmbiguousError
+from .errors import HGInteropError as HGInteropError
+from .errors import Place as Place
+from .errors import PluginError as PluginError
+from .format import Format as Format
+from .format import Written as Written
+from .grammar import Grammar as Grammar
+from .hookspecs import hookimpl as hookimpl
+from .options import ReadOptions as ReadOptions
+from .options import WriteOptions as WriteOptions
+from .scored import Scored as Scored
+from .tableaux import Tableaux as Tableaux
+
+__version__: str
