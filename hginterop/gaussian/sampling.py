@@ -1,0 +1,139 @@
+"""The seeded sampler: means of functions of a standard normal vector, by randomised quasi-Monte Carlo."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from hginterop.arrays import Floats, Ints
+from hginterop.progress import task
+
+Reals = NDArray[np.floating[Any]]
+"""An array in single or double precision."""
+Integrand = Callable[[Reals], Reals]
+"""Given points (dimensions × points), the sum over them of each quantity."""
+
+REPLICATES = 16
+STANDARD_ERRORS = 4.0
+"""Student's t with 15 degrees of freedom passes this about once in 900."""
+MOST_DIMENSIONS = 21_201
+_BITS = 16
+_FIRST, _LAST = 13, 24
+"""A replicate starts with 2^13 points, and doubles up to 2^24."""
+_CACHE_CELLS = 2**17
+
+
+class Average(NamedTuple):
+    """Means, and a bound on the error of each."""
+
+    mean: Floats
+    error: Floats
+
+
+def average(integrand: Integrand | Sequence[Integrand], dimensions: int, tolerance: float, width: int = 1) -> Average:
+    """E[f(z)] for a standard normal z and quantities f between -1 and 1, the same at every call.
+
+    Sixteen independently scrambled Sobol sequences (Matoušek 1998) double in length until the error is within
+    `tolerance`, or they hold 2^28 points. The error is 4 standard errors of their means, plus 6/points for regions
+    that no point has reached, plus the resolution of the points. Given several forms of one integral, the one that
+    starts best is continued. `width` is the integrand's memory for each point, and sets the size of a block.
+    """
+    block = int(np.clip(np.log2(_CACHE_CELLS / (width + dimensions)), 7, _FIRST))
+    started = []
+    for form in [integrand] if callable(integrand) else integrand:
+        rounds = _doubling(form, dimensions, block)
+        started.append((next(rounds), rounds))
+        if started[-1][0].error.max() <= tolerance:
+            break
+    result, rounds = min(started, key=lambda pair: float(pair[0].error @ pair[0].error))
+    while result.error.max() > max(tolerance, 2 * _resolution(dimensions)) and (better := next(rounds, None)):
+        result = better
+    return result
+
+
+def normal_points(dimensions: int, exponent: int, replicate: int = 0) -> Reals:
+    """The first 2^exponent points of one scrambled sequence, as standard normal vectors: dimensions × points."""
+    return _quantiles(replicate)[_net(dimensions, exponent, replicate)]
+
+
+def _resolution(dimensions: int) -> float:
+    """Between them, the replicates cut each axis into 2^20 equally likely parts."""
+    return dimensions**0.5 / (2 * REPLICATES * 2**_BITS)
+
+
+def _doubling(integrand: Integrand, dimensions: int, block: int) -> Iterator[Average]:
+    sums: list[Any] = [0.0] * REPLICATES
+    for exponent in range(_FIRST, _LAST + 1):
+        count = 2 ** (exponent - block)
+        with task("Sampling", REPLICATES) as advance:
+            for replicate in range(REPLICATES):
+                net, quantiles = _net(dimensions, block, replicate), _quantiles(replicate)
+                # Each later block of a digital sequence is the first, with some bits flipped.
+                flips = _span(_scrambled(dimensions)[replicate, block:exponent])
+                for flip in flips.T[0 if exponent == _FIRST else count // 2 :, :, None]:
+                    sums[replicate] += integrand(quantiles.take(net ^ flip, mode="wrap")).astype(float)
+                advance(1)
+        means = np.array(sums) / 2**exponent
+        spread = means.std(axis=0, ddof=1) / REPLICATES**0.5
+        unseen = 6 / (REPLICATES * 2**exponent) + _resolution(dimensions)
+        yield Average(means.mean(axis=0), STANDARD_ERRORS * spread + unseen)
+
+
+@cache
+def _quantiles(replicate: int) -> Reals:
+    """Looking a quantile up is ten times faster than computing it. Each replicate's are offset differently."""
+    quantiles: Reals = ndtri((np.arange(2**_BITS) + (replicate + 0.5) / REPLICATES) / 2**_BITS).astype(np.float32)
+    return quantiles
+
+
+@lru_cache(8 * REPLICATES)
+def _net(dimensions: int, exponent: int, replicate: int) -> Ints:
+    scrambled = _scrambled(dimensions)[replicate]
+    net: Ints = _span(scrambled[:exponent]) ^ scrambled[-1, :, None]
+    return net
+
+
+def _span(directions: Ints) -> Ints:
+    """The exclusive-or of every subset of the rows, one a column, in the order of counting."""
+    points = np.zeros((directions.shape[1], 1), dtype=np.intp)
+    for direction in directions:
+        points = np.hstack([points, points ^ direction[:, None]])
+    return points
+
+
+@lru_cache(64)
+def _scrambled(dimensions: int) -> Ints:
+    """Direction numbers times a random triangular matrix, then a random shift: replicates × 25 × dimensions."""
+    plain = _directions(dimensions) >> (_LAST - _BITS)
+    rng = np.random.default_rng(dimensions)
+    scrambled = np.zeros((REPLICATES, _LAST + 1, dimensions), dtype=np.intp)
+    for bit in range(_BITS):
+        scrambled[:, :-1] ^= (plain >> bit & 1) * rng.integers(2**bit, 2 ** (bit + 1), (REPLICATES, 1, dimensions))
+    scrambled[:, -1] = rng.integers(0, 2**_BITS, (REPLICATES, dimensions))
+    return scrambled
+
+
+@cache
+def _table() -> tuple[Ints, Ints]:
+    # Joe and Kuo's (2008) table is read from scipy's own file, as importing scipy.stats costs most of a second.
+    with (files("scipy") / "stats" / "_sobol_direction_numbers.npz").open("rb") as file, np.load(file) as table:
+        return table["poly"], table["vinit"]
+
+
+def _directions(dimensions: int) -> Ints:
+    polynomials, initial = _table()
+    columns = [[1] * _LAST]
+    for polynomial, first in zip(polynomials[1:dimensions].tolist(), initial[1:dimensions].tolist(), strict=True):
+        degree = polynomial.bit_length() - 1
+        numbers = first[:degree]
+        while len(numbers) < _LAST:
+            number = numbers[-degree]
+            for back in range(1, degree + 1):
+                number ^= (polynomial >> (degree - back) & 1) * (numbers[-back] << back)
+            numbers.append(number)
+        columns.append(numbers)
+    return np.array(columns, dtype=np.intp).T << np.arange(_LAST - 1, -1, -1)[:, None]
