@@ -13,7 +13,8 @@ from hginterop.gaussian.chances import smooth_chances, win_chances
 from hginterop.gaussian.contest import Contest
 from hginterop.progress import task
 
-_PAIRS_AT_ONCE = 256
+SAMPLING_LIMIT = 1e-5
+"""An exact form with an error below this is not worth checking by sampling."""
 
 
 class _Reduced(NamedTuple):
@@ -25,19 +26,22 @@ class _Reduced(NamedTuple):
 
 
 class SampledBackend(EstimatingBackend):
-    """A subclass gives `contest`, and gets probabilities, errors, `can_win` and a smooth likelihood from the sampler."""
+    """A subclass gives `contest`, and the sampler gives probabilities, errors, `can_win` and a smooth likelihood."""
 
     differences_only = True
 
     @abstractmethod
     def contest(self, costs: Floats, copies: Floats, weights: Floats) -> Contest:
-        """The contest among a tableau's distinct candidates. In each column of `costs` some differ, and the least is 0."""
+        """The contest among a tableau's distinct candidates. Each column of `costs` varies, and its least is 0."""
 
-    def pairs(self, differences: Floats, weights: Floats) -> tuple[Floats, Floats, Floats] | None:
-        """An exact form for two candidates, if there is one: ln P, its error and its gradient, for each of each pair.
+    def exact(self, batch: Batch, weights: Floats) -> Estimate | None:
+        """Results with both errors, from an exact form. Any tableau whose error is above the tolerance is sampled."""
+        return None
 
-        A row of `differences` is the second candidate's violations less the first's.
-        """
+    def exact_likelihood(
+        self, batch: Batch, rows: Ints, near: Floats
+    ) -> tuple[Bools, Callable[[Floats], Slope]] | None:
+        """Which of `rows` have an exact form, and `likelihood` for those alone."""
         return None
 
     def costs(self, violations: Floats) -> tuple[Floats, Ints]:
@@ -52,27 +56,12 @@ class SampledBackend(EstimatingBackend):
         contest = self.contest(distinct, copies.astype(float), weights[columns[used]])
         return _Reduced(contest, rows.ravel(), columns[used])
 
-    def _pair_tableaux(self, batch: Batch) -> Ints:
-        tableaux = np.flatnonzero(batch.sizes == 2)
-        first = batch.offsets[tableaux]
-        return tableaux[(batch.violations[first] != batch.violations[first + 1]).any(axis=1)]
-
-    def _exact(self, batch: Batch, tableaux: Ints, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """`pairs` for some tableaux, by candidate. The error is infinite wherever there is no exact answer."""
-        size = len(batch.violations)
-        logs, relative, gradient = np.zeros(size), np.full(size, np.inf), np.zeros(batch.violations.shape)
-        for start in range(0, len(tableaux), _PAIRS_AT_ONCE):
-            rows = batch.offsets[tableaux[start : start + _PAIRS_AT_ONCE], None] + np.arange(2)
-            found = self.pairs(batch.violations[rows[:, 1]] - batch.violations[rows[:, 0]], weights)
-            if found is None:
-                break
-            logs[rows], relative[rows], gradient[rows] = found
-        return logs, relative, gradient
-
     def estimate(self, batch: Batch, weights: Floats) -> Estimate:
-        logs, relative, _ = self._exact(batch, self._pair_tableaux(batch), weights)
-        error = np.where(relative < 0.01, np.exp(logs) * np.minimum(relative, 0.01), np.inf)
-        waiting = np.flatnonzero(np.maximum.reduceat(error, batch.offsets[:-1]) > max(self.tolerance, 1e-5))
+        logs, error, relative = np.full((3, len(batch.violations)), np.inf)
+        if (exact := self.exact(batch, weights)) is not None:
+            logs[:], error[:], relative[:] = exact.log_probabilities, exact.error, exact.relative_error
+        worst = np.maximum.reduceat(error, batch.offsets[:-1])
+        waiting = np.flatnonzero(~(worst <= max(self.tolerance, SAMPLING_LIMIT)))
         with task(self.title or self.name, batch.sizes[waiting].sum()) as advance:
             for t in waiting.tolist():
                 own = slice(batch.offsets[t], batch.offsets[t + 1])
@@ -85,10 +74,10 @@ class SampledBackend(EstimatingBackend):
         return Estimate(logs, error, relative)
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope] | None:
-        owners = batch.tableau_of[rows]
-        exact = np.intersect1d(self._pair_tableaux(batch), owners)
-        exact = exact[batch.totals(self._exact(batch, exact, near)[1])[exact] < 1e-3]
-        sampled = np.setdiff1d(owners, exact)
+        covered, exact = self.exact_likelihood(batch, rows, near) or (np.zeros(len(rows), dtype=bool), None)
+        owners = np.where(covered, -1, batch.tableau_of[rows])
+        sampled = np.unique(owners[~covered])
+        # Errors in different tableaux average out, so the more there are, the fewer points each needs.
         exponent = int(np.clip(19 - np.log2(len(sampled) + 1), 12, 16))
         parts = []
         for t in sampled.tolist():
@@ -99,9 +88,10 @@ class SampledBackend(EstimatingBackend):
             parts.append((places, smooth_chances(contest, own, exponent), np.log(contest.copies[own]), spread))
 
         def slope(weights: Floats) -> Slope:
-            logs, relative, gradient = (part[rows] for part in self._exact(batch, exact, weights))
-            # Far out, where the exact form fails, a very low value sends the search back.
-            logs[np.isinf(relative)], gradient[np.isinf(relative)] = -1e6, 0.0
+            logs, gradient = np.zeros(len(rows)), np.zeros((len(rows), len(weights)))
+            if exact and covered.any():
+                known = exact(weights)
+                logs[covered], gradient[covered] = known.log_probabilities, known.gradient
             with task(self.title or self.name, len(parts)) as advance:
                 for places, chances, log_copies, spread in parts:
                     found, slopes = chances(spread @ weights)
@@ -122,7 +112,21 @@ class SampledBackend(EstimatingBackend):
             parts.append(possible[rows])
         return np.concatenate(parts)
 
-    def flat_directions(self, batch: Batch) -> Floats:
+    def deciding(self, batch: Batch) -> Bools:
+        """Tableaux × constraints: whether the constraint tells apart any candidates that can win."""
+        possible, starts = self.can_win(batch)[:, None], batch.offsets[:-1]
+        most = np.maximum.reduceat(np.where(possible, batch.violations, -np.inf), starts)
+        return most > np.minimum.reduceat(np.where(possible, batch.violations, np.inf), starts)
+
+    def flat_directions(self, batch: Batch) -> Floats | None:
         """One for each constraint that never tells two candidates apart."""
         idle = ~(batch.differences() if self.differences_only else batch.violations).any(axis=0)
         return np.eye(len(idle))[idle]
+
+    def common_shifts(self, batch: Batch) -> Floats:
+        """`flat_directions` where only differences of values count: one for each group of constraints that meet."""
+        deciding = self.deciding(batch).astype(float)
+        linked = deciding.T @ deciding + np.eye(deciding.shape[1]) > 0
+        for _ in range(len(linked).bit_length()):
+            linked = linked @ linked
+        return np.unique(linked, axis=0).astype(float)
