@@ -13,6 +13,8 @@ from .backend import Option as Option
 from .backend import Slope as Slope
 from .backend import TableauBackend as TableauBackend
 from .backend import Working as Working
+from .backends.clipped import ClippedBackend as ClippedBackend
+from .backends.sampled import SampledBackend as SampledBackend
 from .batch import Batch as Batch
 from .errors import AmbiguousError as AmbiguousError
 from .errors import HGInteropError as HGInteropError

@@ -31,16 +31,9 @@ def _tell(notes: Iterable[str]) -> None:
 
 
 def _options(cls: type[_Options], given: dict[str, Any]) -> _Options:
-    known = {field.name: field for field in fields(cls)}
-    for name, value in given.items():
-        if name not in known:
-            raise HGInteropError(
-                f'there is no option "{name}".{suggestion(name, known)} The options: {listing(known, 20)}.'
-            )
-        if value is not None and value not in known[name].metadata.get("choices", [value]):
-            raise HGInteropError(f'{name} is one of {listing(known[name].metadata["choices"])}, not "{value}"')
-        if isinstance(known[name].default, tuple):
-            given[name] = (value,) if isinstance(value, str) else tuple(value)
+    known = [field.name for field in fields(cls)]
+    for name in given.keys() - known:
+        raise HGInteropError(f'there is no option "{name}".{suggestion(name, known)} There are {listing(known, 20)}.')
     return cls(**given)
 
 

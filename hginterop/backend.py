@@ -80,11 +80,11 @@ class Backend(ABC):
     bounds: ClassVar[tuple[float, float] | None] = None
     """Default bounds in a fit. None means (0, ∞) for weights, and no bounds for other values."""
     uses_noise: ClassVar[bool] = True
-    concave: ClassVar[bool] = False
+    concave: bool = False
     """Whether each ln P is concave in the weights, so that one start finds the optimum."""
-    differences_only: ClassVar[bool] = False
+    differences_only: bool = False
     """Whether adding a constant to one constraint's violations throughout a tableau changes nothing."""
-    linear: ClassVar[bool] = False
+    linear: bool = False
     """Whether the weights matter only through differences of harmony, a candidate gaining as its lead grows."""
     scale_free: ClassVar[bool] = False
     """Whether multiplying the weights and the noise by one positive number changes nothing."""

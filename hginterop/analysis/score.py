@@ -17,6 +17,7 @@ from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
 
 LARGEST_HARMONY = 1e100
+ROUGH = 0.1
 
 
 def score_with(
@@ -43,6 +44,10 @@ def score_with(
         labels = [f"{data.inputs[data.batch.tableau_of[r]]} → {(data.overt or data.candidates)[r]}" for r in rows]
         if labels:
             notes.append(f"{title} gives attested candidates probability 0, so ln L is -∞: {listing(labels, 4)}.")
+    if estimate.relative_error is not None:
+        rough = (estimate.relative_error > ROUGH) & (data.frequencies > 0) & np.isfinite(estimate.log_probabilities)
+        if data.overt is None and rough.any():
+            notes.append(f"{title}'s ln L is rough: {rough.sum()} attested candidates are too rare to compute closely.")
     return Scored(
         data,
         backend.name,

@@ -47,7 +47,7 @@ def parse(content: bytes, name: str, options: ReadOptions) -> Tableaux:
             if (reader := cls()).recognises(content):
                 return reader.read(content, name, options)
     raise HGInteropError(
-        "this is not a kind of file that holds tableaux. Give a spreadsheet, tab-delimited text, CSV or a Praat grammar.",
+        "this kind of file holds no tableaux. Give a spreadsheet, tab-delimited text, CSV or a Praat grammar.",
         Place(name),
     )
 

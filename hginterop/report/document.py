@@ -1,7 +1,7 @@
 """What a report says, apart from how it is shown. The terminal, workbook, page and pictures all render this."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -105,6 +105,8 @@ class Report:
     shows_tableaux: bool = True
     """Whether the terminal prints the scored tableaux before the sections."""
     title: str = ""
+    whole: Callable[[], "Report"] | None = None
+    """For a report on part of a file, the same on all of it: a saved copy of the user's file must lose nothing."""
     methods: Sequence[str] = ()
     """Sentences for a methods paragraph, beyond the models, their settings and the version."""
 

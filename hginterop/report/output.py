@@ -46,6 +46,8 @@ def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[
     """The content of the file and of its companions, by path, and the notes on them. Nothing is saved."""
     check_target(path)
     suffix, target = format_name(path), Path(path)
+    if report.whole and RENDERERS.get(suffix, "workbook") == "workbook":
+        report = report.whole()
     if suffix in RENDERERS and (report.scored or report.sections or suffix not in registry.formats.names()):
         written: Written = import_module(f"hginterop.report.{RENDERERS[suffix]}").render(report, suffix)
     else:

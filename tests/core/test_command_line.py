@@ -31,10 +31,15 @@ def test_the_supplements_tableau_as_json():
 
 def test_the_supplements_tableau_in_the_terminal():
     lines = run("score", THREE, "--weights", "15,8,8").out.splitlines()
-    assert (
-        next(line for line in lines if "/input/" in line).split()
-        == "/input/ a 1 -15 0.576117 0.633702 0.598651".split()
-    )
+    assert next(line for line in lines if "/input/" in line).split() == [
+        "/input/",
+        "a",
+        "1",
+        "-15",
+        "0.576117",
+        "0.633702",
+        "0.598651",
+    ]
 
 
 def test_shared_weights_are_not_presented_as_a_comparison():

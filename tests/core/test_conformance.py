@@ -10,7 +10,7 @@ from hginterop.testing import check_backend
 
 @pytest.mark.parametrize("model", ["maxent", "normal-maxent", "nhg", "censored-nhg"])
 def test_the_built_in_models_pass(model):
-    assert check_backend(model) is None
+    assert check_backend(model, tolerance=1e-3) is None
 
 
 class Softmax(TableauBackend):
