@@ -1,7 +1,9 @@
 """Options for reading and writing files. The command line and the page build their controls from these fields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
+
+from hginterop.errors import HGInteropError
 
 
 def _option(help: str, default: Any = None, **argument: Any) -> Any:
@@ -20,12 +22,34 @@ class ReadOptions:
         "negative: -2 in the file is a weight of 2; as-written: it is -2", choices=("negative", "as-written")
     )
     column: tuple[str, ...] = _option(
-        "the role of a column, by its letter or heading (repeatable)", (), metavar="COLUMN=ROLE", action="append"
+        "the role of a column, by its letter or heading: input, candidate, parse, frequency, constraint or ignore "
+        "(repeatable)",
+        (),
+        metavar="COLUMN=ROLE",
+        action="append",
     )
+    row: tuple[str, ...] = _option(
+        "the role of a row, or of rows such as 20-35 or 20-: weights, candidate or ignore (repeatable)",
+        (),
+        metavar="ROW=ROLE",
+        action="append",
+    )
+    repeated_inputs: str | None = _option(
+        "whether blocks with the same input are separate tableaux, or are pooled as one", choices=("separate", "pool")
+    )
+    decimal: str | None = _option("point: 1,000 is a thousand; comma: 1,000 is one", choices=("point", "comma"))
     frequencies: str | None = _option("a Praat file with the frequencies for a Praat grammar", metavar="FILE")
     distribution: str | None = _option(
         "which of several distributions in a Praat Collection to use, by name or number", metavar="NAME"
     )
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value, choices = getattr(self, option.name), option.metadata.get("choices")
+            if option.metadata.get("action") == "append":
+                object.__setattr__(self, option.name, (value,) if isinstance(value, str) else tuple(value or ()))
+            elif choices and value is not None and value not in choices:
+                raise HGInteropError(f'{option.name} is {" or ".join(choices)}, not "{value}"')
 
 
 @dataclass(frozen=True)

@@ -73,16 +73,27 @@ def smooth_chances(contest: Contest, rows: Ints, exponent: int) -> Callable[[Flo
     if rivals.sum() == 1:
         return lambda centre: (np.where(rivals[rows], 0.0, -np.inf), np.zeros((len(rows), len(centre))))
     among = (np.cumsum(rivals) - 1)[wanted[live]]
-    samples = [_Sample(contest.among(rivals), among, exponent)]
+    contest = contest.among(rivals)
+    samples: list[_Sample] = []
+
+    def sample_near(centre: Floats) -> _Sample:
+        if not samples:
+            samples.append(_Sample(contest, among, exponent))
+        for sample in samples:
+            if np.linalg.norm(centre - sample.centre) <= _REACH * contest.scale:
+                return sample
+        moved = contest.among(np.ones(len(contest.costs), dtype=bool))
+        moved.centre = centre
+        samples[1:] = [_Sample(moved, among, exponent)]
+        return samples[1]
 
     def chances(centre: Floats) -> tuple[Floats, Floats]:
-        sample = next((s for s in samples if np.linalg.norm(centre - s.centre) <= _REACH * s.scale), None)
-        if sample is None:
-            moved = contest.among(rivals)
-            moved.centre = centre
-            samples[1:] = [sample := _Sample(moved, among, exponent)]
         logs, gradient = np.full(len(wanted), -np.inf), np.zeros((len(wanted), len(centre)))
-        logs[live], gradient[live] = sample.at(centre)
+        exact = contest.exact_slopes(centre)
+        if exact and (exact[0][among] > 1e-8).all():
+            logs[live], gradient[live] = np.log(exact[0][among]), exact[1][among] / exact[0][among, None]
+        else:
+            logs[live], gradient[live] = sample_near(centre).at(centre)
         return logs[places], gradient[places]
 
     return chances

@@ -84,7 +84,7 @@ class Contest(ABC):
         Where few of many rows matter, those few are sampled closely, and the others' effect, which is small and so
         needs few points, is sampled apart (two-level Monte Carlo; Giles 2015).
         """
-        size, dimensions = self.costs.shape
+        size, dimensions = len(self.costs), len(self.centre)
         if size > _MANY_ROWS:
             rough = average(self.totals, dimensions, 1.0, size)
             order = np.argsort(rough.mean)
@@ -95,6 +95,10 @@ class Contest(ABC):
             if leading.sum() <= 0.6 * size:
                 return self._in_two_levels(leading, tolerance)
         return self._sampled(tolerance)
+
+    def exact_slopes(self, centre: Floats) -> tuple[Floats, Floats] | None:
+        """Each row's mean share at another centre, and its gradient, if they can be had without sampling."""
+        return None
 
     def _in_two_levels(self, leading: Bools, tolerance: float) -> Average:
         leaders = self.among(leading)

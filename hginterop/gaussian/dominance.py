@@ -11,7 +11,7 @@ def undominated(costs: Floats) -> Bools:
     """True for each row unless another is as low in every column and lower in one."""
     kept = np.zeros(len(costs), dtype=bool)
     # In dictionary order, no row is dominated by a later one.
-    waiting = np.lexsort(costs.T)
+    waiting = np.lexsort([np.arange(len(costs)), *costs.T])
     while len(waiting):
         excess = costs[waiting] - costs[waiting[0]]
         kept[waiting[~excess.any(axis=1)]] = True

@@ -114,9 +114,10 @@ def _counted(count: int, one: str, many: str) -> str:
 
 
 def _sections(report: Report) -> Sequence[Section]:
-    """Findings come before the tableaux, unless the report leads with those."""
+    """A conclusion comes first. Other findings come before the tableaux, unless the report leads with those."""
     tableaux, notes = _tableaux(report), report.all_notes()
     found = [tableaux, *report.sections] if report.shows_tableaux else [*report.sections, tableaux]
+    found.sort(key=lambda section: section.title != "Conclusion")
     return [*found, *[Section("Notes", notes)] * bool(notes), Section("Methods", [methods_paragraph(report)])]
 
 

@@ -1,0 +1,1 @@
+"""The parts of `explain`: the steps, the surprises, and how the models differ on one tableau."""

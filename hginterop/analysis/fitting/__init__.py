@@ -1,0 +1,1 @@
+"""The parts of a fit: its options, the likelihood, the optimiser, what the data determine, and intervals."""

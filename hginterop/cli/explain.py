@@ -1,0 +1,36 @@
+from argparse import ArgumentParser, Namespace
+
+from hginterop.analysis.explain import explain
+from hginterop.cli import common
+from hginterop.report.explanation import explanation_report
+
+EXAMPLE = """hginterop explain tableaux.xlsx --input /pat/
+hginterop explain tableaux.txt --tableau 3 --weights 15,8,8 --candidate b -o worked.html"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    common.add_file(parser)
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--input", metavar="LABEL", help="the tableau's input; slashes may be left out")
+    which.add_argument("--tableau", type=int, metavar="N", help="the tableau's number, counting from 1")
+    parser.add_argument(
+        "--candidate", action="append", default=[], metavar="LABEL", help="a candidate to work through (repeatable)"
+    )
+    common.add_weights(parser)
+    common.add_models(parser)
+    common.add_output(parser)
+
+
+def run(arguments: Namespace) -> None:
+    result = explain(
+        common.read(arguments),
+        arguments.tableau if arguments.input is None else arguments.input,
+        arguments.weights,
+        arguments.model,
+        candidates=arguments.candidate,
+        noise=arguments.noise,
+        tolerance=arguments.tolerance,
+        reading=common.reading(arguments),
+        options=common.model_options(arguments),
+    )
+    common.deliver(explanation_report(result), arguments)

@@ -1,0 +1,43 @@
+"""Tells from its values that a column was computed from the others."""
+
+import numpy as np
+
+from hginterop.arrays import Floats
+from hginterop.formats.grid.grouping import Groups
+
+SAMPLE_ROWS = 2000
+ROUNDING = 6e-3
+"""Computed values may have been saved with just two decimals."""
+
+
+def is_whole(values: Floats) -> bool:
+    return bool((values == np.round(values)).all())
+
+
+def is_harmony(values: Floats, violations: Floats, weights: Floats) -> bool:
+    """Whether the values are the weighted sums of the violations, with either sign."""
+    harmony = violations @ weights
+    return bool(harmony.any()) and any(np.allclose(values, sign * harmony, 1e-3, ROUNDING) for sign in (1, -1))
+
+
+def is_combination(values: Floats, violations: Floats) -> bool:
+    """Whether the values are some weighted sum of the violations. With few distinct rows, any values are."""
+    values, violations = values[:SAMPLE_ROWS], violations[:SAMPLE_ROWS]
+    if not np.isfinite(violations).all() or np.abs(violations).max(initial=0) > 1e100:
+        return False
+    weights = np.linalg.lstsq(violations, values)[0]
+    return bool(values.any() and np.allclose(violations @ weights, values, 1e-6, ROUNDING))
+
+
+def computed_as(values: Floats, violations: Floats, groups: Groups) -> str | None:
+    """What a column with fractions in it seems to be, if it seems to follow from the violations."""
+    if values.min() >= 0:
+        totals = np.add.reduceat(values, groups.starts)
+        for whole in (1, 100):
+            if np.allclose(totals[totals > 0] / whole, 1, 0, 2 * ROUNDING):
+                return "probabilities, since it sums to 1 in each tableau"
+    if is_combination(values, violations):
+        return "harmonies, since it is a weighted sum of the other columns"
+    if values.min() > 0 and is_combination(np.log(values), violations):
+        return "exponentiated harmonies"
+    return None

@@ -1,0 +1,123 @@
+"""Where tableaux begin."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hginterop.arrays import Bools, Ints
+from hginterop.errors import AmbiguousError, Choice, listing
+from hginterop.formats import limits
+from hginterop.formats.grid.table import Grid
+from hginterop.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class Groups:
+    starts: Ints
+    """The index of each tableau's first candidate."""
+    size: int
+
+    @cached_property
+    def offsets(self) -> Ints:
+        return np.append(self.starts, self.size)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def tableau_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.starts)), self.sizes)
+
+    def with_duplicates(self, candidates: Ints) -> Ints:
+        """The tableaux in which some candidate comes twice."""
+        span = int(candidates.max()) + 1
+        keys = np.sort(self.tableau_of * span + candidates)
+        return np.unique(keys[1:][keys[1:] == keys[:-1]] // span)
+
+
+def blocks(opens: Bools, inputs: Ints, candidates: Ints) -> Groups:
+    """Each input opens a tableau, unless there is one on every row. `opens` marks the rows that have one."""
+    if not opens.all():
+        return Groups(np.flatnonzero(opens), len(opens))
+    runs = Groups(np.flatnonzero(np.diff(inputs, prepend=-1)), len(opens))
+    starts = [runs.starts]
+    for run in runs.with_duplicates(candidates).tolist():
+        first, end = runs.offsets[run : run + 2].tolist()
+        period = _period(candidates[first:end].tolist())
+        starts.append(np.arange(first + period, end, period))
+    return Groups(np.sort(np.concatenate(starts)), len(opens)) if len(starts) > 1 else runs
+
+
+def _period(labels: list[int]) -> int:
+    """The length of the shortest list of two or more different labels that, repeated, makes these."""
+    size = len(labels)
+    for period in range(2, size // 2 + 1):
+        if size % period == 0 and labels[period] == labels[0] and labels[period:] == labels[:-period]:
+            return period if len(set(labels[:period])) > 1 else size
+    return size
+
+
+def recurring(groups: Groups, inputs: Ints, candidates: Ints) -> tuple[Bools, Bools]:
+    """The tableaux whose input has come before, and those of them that share no candidate with an earlier one.
+
+    `inputs` has a code for each tableau.
+    """
+    order = np.argsort(inputs, kind="stable")
+    again, same = np.zeros(len(inputs), bool), inputs[order[1:]] == inputs[order[:-1]]
+    again[order[1:][same]] = True
+    if not again.any():
+        return again, again
+    involved = again.copy()
+    involved[order[:-1][same]] = True
+    rows = np.flatnonzero(involved[groups.tableau_of])
+    tableaux = groups.tableau_of[rows]
+    keys = inputs[tableaux] * (int(candidates.max()) + 1) + candidates[rows]
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    strangers = again.copy()
+    strangers[tableaux[tableaux[first][inverse] < tableaux]] = False
+    return again, strangers
+
+
+def settle(
+    grid: Grid, groups: Groups, inputs: Ints, candidates: Ints, rows: Ints, options: ReadOptions
+) -> tuple[Groups, Ints | None, list[str]]:
+    """The tableaux once recurring inputs are dealt with, the candidates' new order if they are pooled, and notes."""
+    notes, order = [], None
+    codes = inputs[groups.starts]
+    again, strangers = recurring(groups, codes, candidates)
+    if strangers.any() and options.repeated_inputs is None:
+        later = int(strangers.argmax())
+        first, second = rows[groups.starts[[int((codes == codes[later]).argmax()), later]]].tolist()
+        raise AmbiguousError(
+            f'the input "{grid.values.labels(codes[[later]])[0]}" was already in row {grid.line(first)}, with other '
+            "candidates. If these rows belong together, give --repeated-inputs pool, or sort them by input. If they "
+            "are different tableaux, give --repeated-inputs separate.",
+            grid.place(second),
+            [
+                Choice("Each block is a tableau of its own", {"repeated_inputs": "separate"}),
+                Choice("Rows with the same input are one tableau", {"repeated_inputs": "pool"}),
+            ],
+        )
+    if again.any():
+        repeated = np.unique(codes[again])
+        names = listing(grid.values.labels(repeated), 3)
+        if options.repeated_inputs == "pool":
+            _, earliest, inverse = np.unique(codes, return_index=True, return_inverse=True)
+            homes = earliest[inverse][groups.tableau_of]
+            order = np.argsort(homes, kind="stable")
+            groups = Groups(np.flatnonzero(np.diff(homes[order], prepend=-1)), groups.size)
+            inputs, candidates, rows = inputs[order], candidates[order], rows[order]
+            notes.append(f"Blocks with the same input are pooled as one tableau: {names}.")
+        else:
+            notes.append(f"Some inputs come more than once, and are a separate tableau each time: {names}.")
+    largest = int(groups.sizes.argmax())
+    place = grid.place(int(rows[groups.starts[largest]]))
+    limits.check(int(groups.sizes[largest]), limits.CANDIDATES, "candidates in a tableau", place)
+    if len(doubled := groups.with_duplicates(candidates)):
+        names = listing(grid.values.labels(inputs[groups.starts[doubled]]), 3)
+        notes.append(f"Some tableaux have the same candidate twice, and both are kept: {names}.")
+    if groups.size > 1 and len(groups.starts) == groups.size:
+        notes.append("Every tableau has just one candidate. Check that the inputs are in the right column.")
+    return groups, order, notes

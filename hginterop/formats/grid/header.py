@@ -1,0 +1,293 @@
+"""Finds the header of the first table of tableaux, and the columns that hold its labels."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hginterop.errors import HGInteropError
+from hginterop.formats.grid import words
+from hginterop.formats.grid.cells import HANDS
+from hginterop.formats.grid.roles import ask_columns, column_roles
+from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
+from hginterop.options import ReadOptions
+
+TOP_ROWS = 200
+"""The header is among this many filled rows."""
+SAMPLE_ROWS = 60
+
+POINTERS = frozenset([*HANDS, ":)", "->", "=>", "→", "⇒", "➔", "►", "▶", "☺"])
+"""What marks a winner in a column of its own."""
+
+
+@dataclass(frozen=True)
+class Header:
+    names_row: int
+    abbreviations_row: int | None
+    start: int
+    """The first row of the tableaux. Rows of weights and the like lie before it."""
+    headings: list[str]
+    """Of every column, from whichever row of the header has one."""
+    input: int | None
+    """None if each tableau has a header of its own, with the input in its corner."""
+    candidate: int
+    parse: int | None
+    doubtful: tuple[int, ...] = ()
+    """Columns of text, if there are too many to tell which holds the candidates."""
+    sure: bool = True
+    """False for what may be some other small table, which is used only if there is nothing better."""
+
+    @property
+    def label(self) -> int:
+        """The column that names each row of violations."""
+        return self.candidate if self.parse is None else self.parse
+
+    @property
+    def edge(self) -> int:
+        """The last column of labels."""
+        return max(self.candidate, self.label, self.input or 0)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [words.key(heading) for heading in self.headings]
+
+
+def find_header(grid: Grid, options: ReadOptions) -> Header | None:
+    top, fallback = _Top(grid, options), None
+    for row in range(min(grid.height, TOP_ROWS)):
+        header = top.header_from(row)
+        if header and header.sure:
+            return header
+        fallback = fallback or header
+    return fallback
+
+
+def require_header(grid: Grid, options: ReadOptions) -> Header:
+    header = find_header(grid, options)
+    if header is None:
+        raise HGInteropError(
+            f"{'no tableaux were found' if grid.height else 'there is nothing in it'}. Tableaux need a row of "
+            "constraint names, and under it a row for each candidate: input, candidate, frequency, violations.",
+            grid.where,
+        )
+    if header.doubtful:
+        doubt = "several columns hold text, and no heading says which has the candidates."
+        raise ask_columns(grid, options, header.headings, doubt, [(c, "candidate") for c in header.doubtful[1:]])
+    return header
+
+
+class _Top:
+    """The first rows of a grid. Each in turn is tried as the beginning of a header."""
+
+    def __init__(self, grid: Grid, options: ReadOptions) -> None:
+        self.grid, self.options = grid, options
+        self.kinds = grid.kinds[:, : TOP_ROWS + SAMPLE_ROWS].T
+        self.height = len(self.kinds)
+        text, numeric, index = self.kinds == TEXT, self.kinds >= NUMBER, np.arange(grid.width)
+        # A row's lead is the last of its labels: the text that comes before its numbers.
+        past_labels = np.logical_or.accumulate(numeric & np.logical_or.accumulate(text, axis=1), axis=1)
+        self.lead: list[int] = np.where(text & ~past_labels, index, -1).max(axis=1, initial=-1).tolist()
+        self.last_text: list[int] = np.where(text, index, -1).max(axis=1, initial=-1).tolist()
+        self.numeric: list[bool] = numeric.any(axis=1).tolist()
+
+    def header_from(self, top: int) -> Header | None:
+        if self.last_text[top] < 1:
+            return None
+        sample = self._sample(top)
+        roles, role_row = self._named_columns(top)
+        doubtful: list[int] = []
+        if "candidate" not in roles and not sample:
+            return None
+        if "candidate" not in roles or "input" not in roles:
+            labels = self._label_columns(top, sample, roles)
+            if not labels:
+                return None
+            doubtful = labels if len(labels) > 2 and "candidate" not in roles else []
+            roles = dict(zip(("candidate", "input"), labels[::-1], strict=False)) | roles
+        input, candidate, parse = roles.get("input"), roles["candidate"], roles.get("parse")
+        edge = max(roles.values())
+        start = self._start(max(top, role_row or 0) + 1, input, candidate, edge)
+        name_rows = [row for row in range(top, start) if self._has_names(row, edge)]
+        if not name_rows and role_row is None:
+            return None
+        names, abbreviations = self._pick(name_rows or [role_row or 0], edge, start)
+        headings = self._headings(names, [row for row in (abbreviations, role_row) if row is not None], start, edge)
+        if input is None and not self._has_corner(names, candidate, sample):
+            return None
+        named = role_row is not None and input is not None
+        plausible = input is not None and len(sample) > 1 and not words.is_weights(self.grid.text(names, edge + 1))
+        if start >= self.height and not named:
+            return None
+        sure = named or plausible or input is None
+        return Header(names, abbreviations, start, headings, input, candidate, parse, tuple(doubtful), sure)
+
+    def _sample(self, top: int) -> list[int]:
+        """The rows with numbers under `top`, down to the next header."""
+        rows: list[int] = []
+        for row in range(top + 1, min(top + SAMPLE_ROWS, self.height)):
+            if not self.numeric[row]:
+                if rows and self.lead[row] >= max(self.last_text[top], 2):
+                    break
+            elif self.lead[row] < 0 or not words.is_weights(self.grid.text(row, self.lead[row])):
+                rows.append(row)
+        # Without a single number, the rows that are shorter than the header may still be candidates.
+        below = range(top + 1, min(top + SAMPLE_ROWS, self.height))
+        return rows or [row for row in below if 0 < self.lead[row] < self.last_text[top] - 1]
+
+    def _named_columns(self, top: int) -> tuple[dict[str, int], int | None]:
+        """The columns that headings such as Input and Output, or the user, give a role, and the headings' row."""
+        roles: dict[str, int] = {}
+        role_row = None
+        for row in range(top, min(top + 4, self.height)):
+            keys = [words.key(text) for text in self.grid.texts(row)]
+            found = next((column for column, key in enumerate(keys) if key in words.CANDIDATE), None)
+            if found is not None and self._is_role_row(row, found, keys, row == top):
+                roles, role_row = self._roles(row, keys, found), row
+                break
+            if row > top and self.numeric[row] and self.lead[row] >= 0:
+                break
+        given = column_roles(self.grid, self.options, self.grid.texts(role_row or top), strict=False)
+        roles = {role: column for role, column in roles.items() if column not in given}
+        return roles | {role: c for c, role in given.items() if role in ("input", "candidate", "parse")}, role_row
+
+    def _is_role_row(self, row: int, column: int, keys: list[str], first: bool) -> bool:
+        following = self.kinds[row, column + 1 :]
+        if not self.numeric[row]:
+            return bool(following.any()) or not words.INPUT.isdisjoint(keys)
+        return bool(following[:1].tolist() == [TEXT] or (first and not words.INPUT.isdisjoint(keys)))
+
+    def _roles(self, row: int, keys: list[str], candidate: int) -> dict[str, int]:
+        roles = {"candidate": candidate}
+        below = self.kinds[row + 1 : row + SAMPLE_ROWS]
+        for column, key in reversed(list(enumerate(keys))):
+            if key in words.INPUT and column <= candidate + 1:
+                roles["input"] = column
+            elif key in words.PARSE | words.OVERT and column <= candidate + 2:
+                # Parse is also a constraint, so it must hold text.
+                if (below[:, column] == TEXT).sum() > (below[:, column] >= NUMBER).sum():
+                    roles |= {"parse": column} if key in words.PARSE else {"candidate": column, "parse": candidate}
+        return roles
+
+    def _label_columns(self, top: int, sample: list[int], roles: dict[str, int]) -> list[int]:
+        """The input and candidate columns, going by what they hold."""
+        grid = self.grid
+        if not sample:
+            return []
+        leads = Counter(self.lead[row] for row in sample)
+        lead = max(leads, key=lambda column: (leads[column], column > 0, -column))
+        rows = [row for row in sample if self.lead[row] == lead]
+        if "candidate" in roles:
+            lead = roles["candidate"]
+        elif corner := self._otsoft_corner(top, sample):
+            return corner
+        if lead < 0:
+            return []
+        # A note in the margin is not on the first candidate's row, or is on no other.
+        first = next((row for row in sample if self.kinds[row, lead] and self.kinds[row, :lead].any()), rows[0])
+        above = self.kinds[top + 1 : first + 1]
+        headings = grid.texts(top)
+        others = [
+            column
+            for column in range(lead)
+            if above[:, column].any()
+            and words.key(headings[column]) not in words.BOOKKEEPING
+            and not POINTERS.issuperset(filter(None, grid.values.labels(grid.codes[column, sample])))
+            and (self.kinds[first, column] or not self.numeric[first - 1])
+        ]
+        texts = [column for column in others if (self.kinds[top + 1 : sample[-1] + 1, column] == TEXT).any()]
+        if "candidate" not in roles and words.key(headings[lead]) in words.BOOKKEEPING and len(texts) > 1:
+            return texts
+        return [*(texts or others[-1:]), lead]
+
+    def _otsoft_corner(self, top: int, sample: list[int]) -> list[int]:
+        """With three columns before the names, and no text in the third, the labels are in the first two."""
+        kinds = self.kinds[sample]
+        left = int(self.kinds[top + 1 : sample[-1] + 1].any(axis=0).argmax())
+        if left + 3 >= self.grid.width or self.kinds[top, left + 3] != TEXT or not kinds[:, left + 1].any():
+            return []
+        third, heading = kinds[:, left + 2], self.grid.text(top, left + 2)
+        if heading and words.frequency_rank(heading) is None:
+            return []
+        pointers = POINTERS.issuperset(filter(None, self.grid.values.labels(self.grid.codes[left, sample])))
+        marks = kinds[:, left].any() and pointers
+        return [] if marks or 2 * (third == TEXT).sum() > len(sample) else [left, left + 1]
+
+    def _start(self, first: int, input: int | None, candidate: int, edge: int) -> int:
+        """The first candidate's row, or that of its input if it has a row of its own."""
+        kinds, grid = self.kinds, self.grid
+        for row in range(first, self.height):
+            opened = input is None or kinds[row, input] != BLANK
+            if not kinds[row, candidate]:
+                alone = input is not None and opened and not kinds[row, input + 1 :].any()
+                if alone and row + 1 < self.height and kinds[row + 1, candidate] and not kinds[row + 1, input]:
+                    return row
+                continue
+            if self._has_names(row, edge) and not (kinds[row, edge + 1 : edge + 2] >= NUMBER).any():
+                repeats = grid.codes[candidate, row] == grid.codes[candidate, row - 1]
+                if not opened or repeats or words.key(grid.text(row, candidate)) in words.CANDIDATE:
+                    continue
+            if words.is_weights(grid.text(row, candidate)) and (input is None or not opened):
+                continue
+            following = kinds[row + 1, candidate] if row + 1 < self.height else TEXT
+            if kinds[row, candidate] >= NUMBER and not following and not kinds[row - 1, candidate]:
+                continue
+            if opened or self.numeric[row]:
+                return row
+        return self.height
+
+    def _has_names(self, row: int, edge: int) -> bool:
+        """Whether the first run of cells after the labels, up to a heading such as Harmony, is mostly text."""
+        if self.last_text[row] <= edge:
+            return False
+        texts = self.grid.texts(row)
+        if any(map(words.is_weights, texts[: edge + 1])):
+            return False
+        if not (self.kinds[row, edge + 1 :] >= NUMBER).any():
+            return True
+        run: list[int] = []
+        for kind, text in zip(self.kinds[row, edge + 1 :].tolist(), texts[edge + 1 :], strict=True):
+            if kind and words.key(text) not in words.HEADINGS and not words.is_weights(text):
+                run.append(kind)
+            elif run:
+                break
+        return 2 * run.count(TEXT) > len(run) and (len(run) > 1 or not self.kinds[row, edge + 1] >= NUMBER)
+
+    def _pick(self, rows: list[int], edge: int, start: int) -> tuple[int, int | None]:
+        """The row that names most columns of numbers, and the row of abbreviations under it."""
+        if len(rows) == 1:
+            return rows[0], None
+        counted = (self.kinds[start:] >= NUMBER).any(axis=0)
+        counted[: edge + 1] = False
+        for row in rows:
+            counted &= [words.key(text) not in words.HEADINGS for text in self.grid.texts(row)]
+        # Only the first run counts, so that a heading over some sum further right doesn't tip the balance.
+        named = (self.kinds[rows] == TEXT).any(axis=0)
+        counted &= ~np.logical_or.accumulate(np.logical_or.accumulate(counted & named) & ~named)
+        covered = {row: int((self.kinds[row, counted] != BLANK).sum()) for row in rows}
+        names = max(rows, key=covered.__getitem__)
+        lower = next((row for row in rows if row > names), None)
+        return names, lower if lower is not None and (covered[lower] or not covered[names]) else None
+
+    def _headings(self, names: int, others: list[int], start: int, edge: int) -> list[str]:
+        """A column with no name takes its heading from the header's other rows, or a known word from beside them."""
+        headings = self.grid.texts(names)
+        for row in dict.fromkeys([*others, *range(names + 1, start), *range(max(names - 1, 0), names)]):
+            for column, text in enumerate(self.grid.texts(row)):
+                known = column > edge and words.key(text) in words.HEADINGS
+                if not headings[column] and self.kinds[row, column] == TEXT and not words.is_weights(text):
+                    headings[column] = text if known or row in others else ""
+        return headings
+
+    def _has_corner(self, names: int, candidate: int, sample: list[int]) -> bool:
+        """Whether a table with one column of labels is a tableau, with its input in the corner of its header."""
+        grid = self.grid
+        corner = next(filter(None, grid.texts(names)[candidate::-1]), "")
+        if not corner or words.key(corner) in words.HEADINGS:
+            return False
+        if corner.startswith("/") or corner.casefold().startswith("input"):
+            return True
+        cells = grid.values.texts[grid.codes[:, sample]].ravel().tolist()
+        repeats = (grid.codes[candidate + 1 :, : self.height].T == grid.codes[candidate + 1 :, names]).all(axis=1)
+        marked = any(cell[0] in HANDS or not cell.strip("*!") for cell in cells if cell)
+        return marked or bool((repeats & (self.kinds[:, : candidate + 1] != BLANK).any(axis=1)).sum() > 1)

@@ -1,0 +1,100 @@
+"""Labels in a grid: how they are written so that they read back the same, and how they are read."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from hginterop.arrays import Ints
+from hginterop.formats.grid import words
+from hginterop.formats.grid.cells import ERRORS, HANDS, SPACES, number
+from hginterop.formats.grid.grouping import Groups, recurring
+from hginterop.formats.grid.table import MISSING, Values
+from hginterop.tableaux import Tableaux
+
+ARROW = " \\-> "
+"""Parts an overt form from its parse, as in Praat."""
+END_OF_TABLEAUX = "[end of tableaux]"
+
+_TAG = re.compile(r" ?\{#[0-9]+\}\Z")
+# What a spreadsheet takes for a formula, a number, a date or a truth value when it opens a CSV file.
+_NOT_TEXT = re.compile(
+    r"'*(?:[-+=@#−＝＋－＠]|[(.,$€£]*\s*\d[\d\s.,:/%)eE+-]*(?:[ap]m?)?\Z|(?:true|false)\Z"
+    r"|(?:\d+[-/ ]?)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/ .,]*(?:(?<![a-z])|(?=\d))[\d ,/-]*\Z"
+    r"|\d+[-/ ]?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))",
+    re.IGNORECASE,
+)
+
+
+def untagged(labels: list[str]) -> list[str]:
+    return [_TAG.sub("", label) for label in labels] if "{#" in "".join(labels) else labels
+
+
+def guarded(labels: Sequence[str]) -> list[str]:
+    """With an apostrophe before each label that a spreadsheet would not keep as text."""
+    changed = {label: f"'{label}" for label in set(labels) if _NOT_TEXT.match(label)}
+    return [changed.get(label, label) for label in labels]
+
+
+def unguarded(labels: list[str]) -> list[str]:
+    if "\0'" not in "\0" + "\0".join(labels):
+        return labels
+    return [label[1:] if label[:1] == "'" and _NOT_TEXT.match(label) else label for label in labels]
+
+
+def without_hands(labels: list[str]) -> tuple[list[str], Ints]:
+    """The labels without the pointing hands before them, and the indices of those that had one."""
+    text = "".join(labels)
+    if text.isascii() or not any(hand in text for hand in HANDS):
+        return labels, np.empty(0, np.intp)
+    winners = [index for index, label in enumerate(labels) if len(label) > 1 and label[0] in HANDS]
+    labels = labels.copy()
+    for index in winners:
+        labels[index] = labels[index][1:].lstrip(SPACES + "\ufe0f")
+    return labels, np.array(winners, np.intp)
+
+
+def _tagged(labels: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
+    """With a tag on each label that would be read as something else."""
+    special = {"", END_OF_TABLEAUX, *ERRORS, *reserved}
+    changed = {
+        label: f"{label} {{#1}}".lstrip()
+        for label in set(labels)
+        if label in special or label[-1] == "}" and _TAG.search(label)
+    }
+    return [changed.get(label, label) for label in labels]
+
+
+def written_names(names: Sequence[str]) -> list[str]:
+    """Constraint names for a header, where a name such as 1 would be taken for a weight."""
+    return _tagged(names, [name for name in names if number(name, "point") is not None or name in MISSING])
+
+
+def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], list[str], list[str]]:
+    """The inputs and candidates as a grid holds them, and notes on any that were changed.
+
+    `distinct` tags every input that has come before, not only those that would be ambiguous.
+    """
+    notes = []
+    candidates = list(data.candidates)
+    if data.overt is not None:
+        candidates = [f"{overt}{ARROW}{parse}" for overt, parse in zip(data.overt, candidates, strict=True)]
+        notes.append(
+            f'Hidden structure is written as "overt{ARROW}parse", with each frequency on the first parse. '
+            "hginterop reads it back, but OTSoft and maxent.ot would take each parse for an output of its own."
+        )
+    values = Values()
+    codes = [values.add(labels, len(labels)).astype(np.intp) for labels in (data.inputs, candidates)]
+    again, strangers = recurring(Groups(data.offsets[:-1], len(candidates)), *codes)
+    # With one candidate each, the inputs stand on every row, where neighbours with one label would be joined.
+    tagged = again if distinct or len(data) == len(candidates) else strangers
+    inputs = _tagged(data.inputs)
+    for tableau in np.flatnonzero(tagged).tolist():
+        inputs[tableau] = f"{data.inputs[tableau]} {{#{tableau + 1}}}".lstrip()
+    if tagged.any():
+        reason = "maxent.ot pools rows with the same input" if distinct else "it could be taken for part of the first"
+        notes.append(
+            f"An input that comes again is tagged with its tableau's number, as in \"{inputs[tagged.argmax()]}\", since "
+            f"{reason}. hginterop drops the tags when it reads the file."
+        )
+    return inputs, _tagged(candidates, words.spellings(words.TOTALS)), notes

@@ -1,0 +1,24 @@
+"""The convention of writing violations or weights as negative numbers."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hginterop.arrays import Floats
+
+
+def all_negative(values: ArrayLike) -> bool:
+    """Whether some value is negative, and none is positive."""
+    array = np.asarray(values, dtype=float)
+    return bool(array.max(initial=0) == 0 and array.min(initial=0) < 0)
+
+
+def signed(values: ArrayLike, option: str | None, what: str) -> tuple[Floats, str | None]:
+    """The values in our convention, and a note if they were negated. `what` is "violation" or "weight"."""
+    array = np.asarray(values, dtype=float)
+    if option == "negative":
+        return 0.0 - array, f"The {what}s are taken to be written as negative numbers: -2 is read as 2."
+    if option is None and all_negative(array):
+        return 0.0 - array, (
+            f"Every non-zero {what} is negative, so -2 is read as 2. If they are rewards, give --{what}-signs as-written."
+        )
+    return array, None

@@ -1,0 +1,204 @@
+"""A grid of cells, held as codes so that each distinct value is looked at only once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hginterop.arrays import Bools, Floats, Ints
+from hginterop.errors import Place, column_letters
+from hginterop.formats import limits
+from hginterop.formats.grid.cells import ERRORS, NUMBER_STARTS, SPACES, Cell, Fault, error_cell, label, number
+
+BLANK, TEXT, NUMBER, FAULT = range(4)
+"""The kinds of cell. A fault stands where a number might, so `kind >= NUMBER` takes in both."""
+
+MISSING = ("NA", "NaN", "nan")
+
+Codes = NDArray[np.int32]
+Span = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell of a range, each as a row and a column."""
+
+
+class Values:
+    """The distinct values of a grid. Each has a code, and that of a blank is 0."""
+
+    def __init__(self) -> None:
+        self.index: dict[Cell, int] = defaultdict(count().__next__)
+        self.index[""]
+
+    def add(self, cells: Iterable[Cell], size: int) -> Codes:
+        return np.fromiter(map(self.index.__getitem__, cells), np.int32, size)
+
+    def add_texts(self, texts: Sequence[str]) -> Codes:
+        return self.add(map(str.strip, texts, repeat(SPACES)), len(texts))
+
+    def find(self, cells: Iterable[Cell]) -> list[int]:
+        return [self.index[cell] for cell in cells if cell in self.index]
+
+    @cached_property
+    def cells(self) -> NDArray[np.object_]:
+        cells = np.fromiter(self.index, object, len(self.index))
+        for code in self.find(ERRORS):
+            cells[code] = error_cell(cells[code])
+        return cells
+
+    @cached_property
+    def _typed(self) -> Ints:
+        """The codes of values that a spreadsheet stored as something other than text."""
+        if set(map(type, self.index)) == {str}:
+            return np.array(self.find(ERRORS), np.intp)
+        return np.flatnonzero([type(cell) is not str for cell in self.cells.tolist()])
+
+    @cached_property
+    def texts(self) -> NDArray[np.object_]:
+        """The values that are text, with '' for the rest."""
+        texts = self.cells.copy()
+        texts[self._typed] = ""
+        return texts
+
+    @cached_property
+    def initials(self) -> NDArray[np.uint32]:
+        """The code point with which each text begins."""
+        return self.texts.astype("U1").view(np.uint32)
+
+    def starting(self, characters: str) -> Ints:
+        """The codes of the texts that begin with one of the characters."""
+        return np.flatnonzero(np.isin(self.initials, [*map(ord, characters)], kind="table"))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each value's number if the decimal mark is in doubt a point: 0 for a blank, and NaN if it has none."""
+        numbers = np.full(len(self.cells), np.nan)
+        hopeful = np.concatenate([self.starting(NUMBER_STARTS), self._typed])
+        numbers[hopeful] = [number(cell, "point") for cell in self.cells[hopeful].tolist()]
+        numbers[0] = 0
+        return numbers
+
+    @cached_property
+    def kinds(self) -> NDArray[np.uint8]:
+        kinds = np.where(np.isnan(self.numbers), TEXT, NUMBER).astype(np.uint8)
+        kinds[self._typed[kinds[self._typed] == TEXT]] = FAULT
+        kinds[self.find(MISSING)] = FAULT
+        kinds[0] = BLANK
+        return kinds
+
+    def labels(self, codes: Codes) -> list[str]:
+        cells: list[str] = self.cells[codes].tolist()
+        return list(map(label, cells)) if len(self._typed) else cells
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A table without its empty rows, and with each run of empty columns cut to one.
+
+    The parser counts rows and columns as they stand here. `rows` and `columns` say where they are in the file.
+    """
+
+    codes: Codes
+    """Columns × rows."""
+    values: Values
+    rows: Ints
+    columns: Ints
+    where: Place
+    merged: Sequence[Span] = ()
+    hidden_rows: Sequence[int] = ()
+    computed: Mapping[int, str] = field(default_factory=dict)
+    """The file's columns that hold formulas of weighted sums or probabilities, with the function that shows it."""
+    comma_likely: bool = False
+    """Whether the file was saved as it is where decimal commas are the custom."""
+    own: bool = False
+    """Whether this is a CSV file as we write them."""
+
+    @classmethod
+    def of_cells(cls, rows: Ints, columns: Ints, codes: Codes, values: Values, where: Place) -> "Grid":
+        """From the row, column and code of each cell."""
+        if not codes.all():
+            filled = np.flatnonzero(codes)
+            rows, columns, codes = rows[filled], columns[filled], codes[filled]
+        (used_rows, row_of), (used_columns, column_of) = ranks(rows), ranks(columns, spaced=True)
+        limits.check_table(len(used_rows), len(used_columns), where)
+        table = np.zeros((len(used_columns), len(used_rows)), np.int32)
+        table.ravel()[column_of * len(used_rows) + row_of] = codes
+        return cls(table, values, used_rows, used_columns, where)
+
+    @classmethod
+    def of_list(cls, rows: Ints, columns: Ints, cells: Sequence[Cell], where: Place) -> "Grid":
+        """From the row, column and value of each cell, where the values may be of any kind."""
+        raw, values = Values(), Values()
+        codes = raw.add(cells, len(cells))
+        tidy = values.add((c.strip(SPACES) if isinstance(c, str) else c for c in raw.index), len(raw.index))
+        return cls.of_cells(rows, columns, tidy[codes], values, where)
+
+    @cached_property
+    def kinds(self) -> NDArray[np.uint8]:
+        return self.values.kinds.take(self.codes)
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def cell(self, row: int, column: int) -> Cell:
+        cell: Cell = self.values.cells[self.codes[column, row]]
+        return cell
+
+    def text(self, row: int, column: int | None) -> str:
+        return "" if column is None else label(self.cell(row, column))
+
+    def texts(self, row: int) -> list[str]:
+        return self.values.labels(self.codes[:, row])
+
+    def place(self, row: int | None = None, column: int | None = None) -> Place:
+        return replace(
+            self.where,
+            row=None if row is None else int(self.rows[row]),
+            column=None if column is None else int(self.columns[column]),
+        )
+
+    def line(self, row: int) -> int:
+        """A row's number, as the user sees it."""
+        return int(self.rows[row]) + 1
+
+    def letter(self, column: int) -> str:
+        return column_letters(int(self.columns[column]))
+
+    def fault(self, row: int, column: int) -> Fault | None:
+        cell = self.cell(row, column)
+        return cell if isinstance(cell, Fault) else None
+
+    def without_rows(self, dropped: Bools) -> "Grid":
+        return replace(self, codes=self.codes[:, ~dropped], rows=self.rows[~dropped]) if dropped.any() else self
+
+    def without_columns(self, columns: Iterable[int]) -> "Grid":
+        """With the given columns of the file left empty."""
+        blanked = np.isin(self.columns, list(columns))
+        grid = replace(self, codes=np.where(blanked[:, None], 0, self.codes)) if blanked.any() else self
+        return grid.without_rows(~grid.codes.any(axis=0))
+
+    def to_rows(self) -> list[list[Cell]]:
+        """The cells at their places in the file. Each row ends with its last filled cell."""
+        rows: list[list[Cell]] = [[]] * (int(self.rows[-1]) + 1 if self.height else 0)
+        for row, codes in zip(self.rows.tolist(), self.codes.T, strict=True):
+            filled = np.flatnonzero(codes)
+            spread = np.zeros(self.columns[filled[-1]] + 1, np.int32)
+            spread[self.columns[filled]] = codes[filled]
+            rows[row] = self.values.cells[spread].tolist()
+        return rows
+
+
+def ranks(positions: Ints, spaced: bool = False) -> tuple[Ints, Ints]:
+    """The distinct positions in order, and each position's index among them. `spaced` adds one for each gap."""
+    used = np.zeros(positions.max(initial=-1) + 1, bool)
+    used[positions] = True
+    if spaced:
+        used[1:] |= used[:-1].copy()
+    distinct = np.flatnonzero(used)
+    return distinct, positions if len(distinct) == len(used) else (np.cumsum(used) - 1)[positions]

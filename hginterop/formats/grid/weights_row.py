@@ -1,0 +1,87 @@
+"""Finds a Solver sheet's row of weights, and makes a grammar of it."""
+
+import numpy as np
+
+from hginterop.errors import HGInteropError, listing
+from hginterop.formats.grid import words
+from hginterop.formats.grid.body import Body
+from hginterop.formats.grid.header import Header
+from hginterop.formats.grid.numbers import Numbers
+from hginterop.formats.grid.roles import ask_row, row_roles
+from hginterop.formats.grid.signs import signed
+from hginterop.formats.grid.table import NUMBER, TEXT, Grid
+from hginterop.grammar import Grammar
+from hginterop.options import ReadOptions
+
+
+def weights_rows(grid: Grid, header: Header, body: Body, options: ReadOptions) -> list[int]:
+    """The rows labelled as weights; failing those, the unlabelled rows of numbers that touch the header."""
+    if given := np.flatnonzero(row_roles(grid, options)["weights"]).tolist():
+        return list(given)
+    columns = body.core or list(range(header.edge + 1, grid.width))
+    last_name = header.abbreviations_row or header.names_row
+    labelled, touching = [], []
+    for row in range(header.start):
+        if row in (header.names_row, header.abbreviations_row) or not grid.kinds[columns, row].any():
+            continue
+        texts = grid.texts(row)[: columns[0]]
+        labels = [text for text, kind in zip(texts, grid.kinds[:, row].tolist(), strict=False) if kind == TEXT]
+        numeric = bool((grid.kinds[columns, row] >= NUMBER).any())
+        if any(map(words.is_weights, labels)):
+            labelled.append(row)
+        elif numeric and header.names_row - 1 <= row <= last_name + 1 and all(map(_is_heading, labels)):
+            touching.append(row)
+        if numeric and row > last_name and row not in labelled + touching:
+            _check_not_candidate(grid, header, body, options, row)
+    found = [row for row in body.weights if any(map(words.is_weights, grid.texts(row)))]
+    return (labelled if labelled or found else touching) + body.weights
+
+
+def _is_heading(text: str) -> bool:
+    key = words.key(text)
+    return key in words.INPUT | words.CANDIDATE | words.BOOKKEEPING or words.frequency_rank(text) is not None
+
+
+def _check_not_candidate(grid: Grid, header: Header, body: Body, options: ReadOptions, row: int) -> None:
+    if header.input is not None and grid.codes[header.input, row] == grid.codes[header.input, body.input_rows[0]]:
+        doubt = "this row has no candidate. Type its label here, such as ∅ for an empty form."
+        raise ask_row(grid, options, doubt, row, ("ignore",), header.label)
+
+
+def grammar_of(
+    numbers: Numbers, rows: list[int], columns: list[int], names: tuple[str, ...], options: ReadOptions
+) -> Grammar:
+    """The weights in the first of the rows. What is wrong with them matters only if they come to be used."""
+    grid, row = numbers.grid, rows[0]
+    sheet = f"sheet {grid.where.sheet}" if grid.where.sheet else grid.where.file
+    codes = grid.codes[np.ix_(columns, rows)].T
+    table = np.where(codes == 0, np.nan, numbers.table[codes])
+    values, usable = table[0], ~np.isnan(table[0])
+    problem = None
+    if not usable.all():
+        index = int(usable.argmin())
+        reason = f'"{grid.text(row, columns[index])}" is not a weight.' if codes[0, index] else ""
+        fault = grid.fault(row, columns[index])
+        reason = fault.reason if fault else f"{reason} Type a weight for {names[index]}, even if 0.".strip()
+        if not codes[0, index]:
+            reason = f"there is no weight for {listing(names[k] for k in np.flatnonzero(codes[0] == 0))}. Add one, even if 0."
+        problem = HGInteropError(reason, grid.place(row, columns[index]))
+    elif len(different := np.flatnonzero((table != values).any(axis=1))):
+        other = grid.line(rows[different[0]])
+        problem = HGInteropError(
+            f"rows {grid.line(row)} and {other} hold different weights. "
+            f"Give --row {grid.line(row)}=weights or --row {other}=weights.",
+            grid.where,
+        )
+    elif len(values) > 3 and (values == np.arange(1, len(values) + 1)).all() and not options.row:
+        if not any(map(words.is_weights, grid.texts(row))):
+            message = 'these may be weights, or just number the constraints. If they are weights, label the row "weights".'
+            problem = HGInteropError(message, grid.place(row))
+    weights, note = signed(values[usable], options.weight_signs, "weight")
+    return Grammar(
+        tuple(name for name, kept in zip(names, usable, strict=True) if kept),
+        tuple(weights.tolist()),
+        f"row {grid.line(row)} of {sheet}",
+        notes=(note,) if note else (),
+        problem=problem and str(problem),
+    )

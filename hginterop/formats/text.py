@@ -1,0 +1,98 @@
+"""Delimited text: OTSoft's tab-delimited files, and CSV."""
+
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hginterop.errors import HGInteropError, Place
+from hginterop.format import Format, Written
+from hginterop.formats.decode import decode
+from hginterop.formats.grid import words
+from hginterop.formats.grid.cells import Cell
+from hginterop.formats.grid.delimited import SEPARATORS, separator_of, split
+from hginterop.formats.grid.parse import read_grid
+from hginterop.formats.grid.table import Grid
+from hginterop.hookspecs import hookimpl
+from hginterop.options import ReadOptions, WriteOptions
+from hginterop.scored import Scored
+from hginterop.source import Source
+from hginterop.tableaux import Tableaux
+
+OWN_CSV = BOM_UTF8 + b'"Input","Output","Frequency",'
+"""How the CSV files that we write begin. No spreadsheet saves one so."""
+
+_OTHER_KINDS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"<!DOCTYPE", b"<?xml", b"<html", b"ooBinaryFile")
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
+
+
+def text_grid(content: bytes, name: str) -> tuple[Grid, str]:
+    """A text's cells, and the separator between them."""
+    text = decode(content, name).removesuffix("\x1a")
+    if "\0" in text:
+        message = "this is not plain text, or it is damaged. Save it again as tab-delimited text, CSV or .xlsx."
+        raise HGInteropError(message, Place(name))
+    separator = separator_of(text)
+    grid = _under_row_names(split(text, separator, Place(name)))
+    return replace(grid, own=content.startswith(OWN_CSV)), separator
+
+
+def text_rows(content: bytes, name: str) -> list[list[Cell]]:
+    return text_grid(content, name)[0].to_rows()
+
+
+def _under_row_names(grid: Grid) -> Grid:
+    """R's write.table gives its row names no heading, not even an empty one, so the others stand one to the left."""
+    if grid.height < 2 or words.key(grid.text(0, 0)) not in words.INPUT or grid.codes[-1, 0]:
+        return grid
+    names = grid.codes[0, 1:]
+    whole = not np.isnan(grid.values.numbers[names]).any() and len(np.unique(names)) == len(names)
+    if not whole or not grid.codes[:, 1:].all(axis=1)[[0, 2 % grid.width]].all() or not grid.codes[:-1, 0].all():
+        return grid
+    codes = grid.codes.copy()
+    codes[:, 0] = np.roll(codes[:, 0], 1)
+    return replace(grid, codes=codes)
+
+
+class OTSoftText(Format):
+    name = "txt"
+    title = "OTSoft tab-delimited text"
+
+    def recognises(self, content: bytes) -> bool:
+        start = content[:2048]
+        wide = start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\t\0" in start or b",\0" in start
+        first_line = start.replace(b"\0", b"").lstrip().partition(b"\n")[0]
+        return not (start.startswith(_OTHER_KINDS) or b"ooTextFile" in first_line or (not wide and _CONTROL.search(start)))
+
+    def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
+        grid, separator = text_grid(content, name)
+        source = Source(name, self.name, content, description=f"{SEPARATORS[separator]}-delimited")
+        return read_grid(grid, source, options)
+
+    def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
+        from hginterop.formats.grid.writing import otsoft_text
+
+        return otsoft_text(data, scored, options, self)
+
+
+class TSV(OTSoftText):
+    name = "tsv"
+    title = "OTSoft tab-delimited text, under another suffix"
+
+
+class CSV(OTSoftText):
+    name = "csv"
+    title = "CSV, written for maxent.ot"
+
+    def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
+        from hginterop.formats.grid.writing import maxent_ot_csv
+
+        return maxent_ot_csv(data, scored, options, self)
+
+
+@hookimpl
+def register_formats(register: Callable[[type[Format]], None]) -> None:
+    for cls in (OTSoftText, TSV, CSV):
+        register(cls)

@@ -1,0 +1,1 @@
+"""The varieties of Noisy Harmonic Grammar that Praat and OTSoft simulate."""
