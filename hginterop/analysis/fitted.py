@@ -24,7 +24,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Status = Literal[
-    "determined", "at bound", "set by prior", "fixed", "left out", "no effect", "trades off", "unbounded", "undetermined"
+    "determined",
+    "at bound",
+    "set by prior",
+    "fixed",
+    "left out",
+    "no effect",
+    "trades off",
+    "unbounded",
+    "undetermined",
 ]
 LOOSE: tuple[Status, ...] = ("no effect", "trades off", "unbounded", "undetermined")
 """The statuses of weights that have more than one best value, or none."""

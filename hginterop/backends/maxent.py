@@ -4,10 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hginterop.arrays import Floats
-from hginterop.backend import Backend, Estimate, EstimatingBackend
+from hginterop.arrays import Floats, Ints
+from hginterop.backend import Backend, Estimate, EstimatingBackend, Slope, Working
+from hginterop.backends.differences import rounding
 from hginterop.batch import Batch
 from hginterop.hookspecs import hookimpl
+
+ERROR = 1e-12
 
 
 class MaxEnt(EstimatingBackend):
@@ -20,10 +23,40 @@ class MaxEnt(EstimatingBackend):
     praat_strategy = "MaximumEntropy"
 
     def estimate(self, batch: Batch, weights: Floats) -> Estimate:
-        harmony = -batch.differences() @ weights
-        harmony -= np.maximum.reduceat(harmony, batch.offsets[:-1])[batch.tableau_of]
-        logs = harmony - np.log(batch.totals(np.exp(harmony)))[batch.tableau_of]
-        return Estimate(logs, np.full(len(logs), 1e-12), np.full(len(logs), 1e-12))
+        logs = _softmax(batch, batch.differences() @ -weights)
+        error = ERROR + rounding(batch, weights, logs)
+        return Estimate(logs, error, error - 1e-14 * logs)
+
+    def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope]:
+        """The gradient is the expected violations less the candidate's, and the Hessian minus their covariance."""
+        marks, owners = batch.differences(), batch.tableau_of[rows]
+        own = marks[rows]
+
+        def slope(weights: Floats) -> Slope:
+            logs = _softmax(batch, marks @ -weights)
+            shared = np.exp(logs)[:, None] * marks
+            expected = batch.totals(shared)
+
+            def hessian(coefficients: Floats) -> Floats:
+                totals = np.bincount(owners, coefficients, len(batch))
+                return (expected.T * totals) @ expected - (shared.T * totals[batch.tableau_of]) @ marks
+
+            return Slope(logs[rows], expected.take(owners, axis=0) - own, hessian)
+
+        return slope
+
+    def explain(self, violations: Floats, weights: Floats, candidate: int) -> list[Working]:
+        leads = np.delete(violations - violations[candidate], candidate, axis=0) @ weights
+        odds = np.exp(np.minimum(-leads, 700))
+        return [
+            Working("rival_odds", "The rival's odds against it, e^-(harmony difference)", odds),
+            Working("denominator", "1 plus those odds, which is 1/P", float(1 + odds.sum())),
+        ]
+
+
+def _softmax(batch: Batch, harmony: Floats) -> Floats:
+    harmony -= np.maximum.reduceat(harmony, batch.offsets[:-1])[batch.tableau_of]
+    return harmony - np.log(batch.totals(np.exp(harmony)))[batch.tableau_of]
 
 
 @hookimpl

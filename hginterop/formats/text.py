@@ -64,7 +64,9 @@ class OTSoftText(Format):
         start = content[:2048]
         wide = start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\t\0" in start or b",\0" in start
         first_line = start.replace(b"\0", b"").lstrip().partition(b"\n")[0]
-        return not (start.startswith(_OTHER_KINDS) or b"ooTextFile" in first_line or (not wide and _CONTROL.search(start)))
+        return not (
+            start.startswith(_OTHER_KINDS) or b"ooTextFile" in first_line or (not wide and _CONTROL.search(start))
+        )
 
     def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
         grid, separator = text_grid(content, name)

@@ -6,8 +6,8 @@ import numpy as np
 
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.gaussian.contest import Contest
-from hginterop.gaussian.rare import Draws, rare_draws
-from hginterop.gaussian.sampling import normal_points
+from hginterop.gaussian.rare import rare_draws
+from hginterop.gaussian.sampling import Draws, normal_points
 
 _ROUGH = 0.2
 """A share whose relative error is above this is sampled again, where it lies."""

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from hginterop.arrays import Bools, Floats, Ints
-from hginterop.gaussian.sampling import Average, Integrand, Reals, average, normal_points
+from hginterop.gaussian.sampling import Average, Draws, Integrand, Reals, average, normal_points
 
 _PILOT = 12
 _MANY_ROWS = 24
@@ -41,6 +41,10 @@ class Contest(ABC):
     def witness(self, row: int) -> Floats | None:
         """Values at which the row has a share, or None if its probability is 0 wherever the centre lies."""
         return self.centre
+
+    def draws(self, rows: Ints) -> dict[int, Draws] | None:
+        """Weighted draws from where each of those rare rows wins, if there is a better way than a general search."""
+        return None
 
     def rivals(self) -> Bools:
         """False for rows that are quickly seen to have no share and to affect no other's."""

@@ -1,33 +1,15 @@
 """Weighted draws from where a row of a contest seldom wins."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from hginterop.arrays import Floats, Ints
 from hginterop.gaussian.contest import Contest
-from hginterop.gaussian.sampling import STANDARD_ERRORS, normal_points
+from hginterop.gaussian.sampling import Draws, normal_points
 
 _CHAINS, _STEPS, _TRIES = 4, 24, 32
 _SPREADS = np.array([1.0, 1.0, 1.0, 0.3])
 _EFFORT = 20_000
 """The rows that are searched for, times the cost of a point, stay under this."""
-_FEWEST_DRAWS = 10
-
-
-class Draws(NamedTuple):
-    """Standard normal points (columns × points), whose weights sum to a row's mean share."""
-
-    z: Floats
-    log_weights: Floats
-
-    def estimate(self) -> tuple[float, float]:
-        """The logarithm of the share, and its error, which is unknown (∞) where a few draws carry all the weight."""
-        top = self.log_weights.max()
-        weights = np.exp(self.log_weights - top)
-        effective = weights.sum() ** 2 / (weights @ weights)
-        error = STANDARD_ERRORS / effective**0.5 if effective >= _FEWEST_DRAWS else np.inf
-        return top + np.log(weights.sum()), error
 
 
 def rare_draws(contest: Contest, rows: Ints) -> dict[int, Draws]:
@@ -37,6 +19,8 @@ def rare_draws(contest: Contest, rows: Ints) -> dict[int, Draws]:
     are moved to their weighted means, and sampled again. In a large contest only the first rows get this effort,
     and each of the rest has its witness as its one draw.
     """
+    if len(rows) and (own := contest.draws(rows)) is not None:
+        return own
     witnesses = {row: values for row in rows.tolist() if (values := contest.witness(row)) is not None}
     if not witnesses:
         return {}

@@ -1,7 +1,7 @@
 """The seeded sampler: means of functions of a standard normal vector, by randomised quasi-Monte Carlo."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from hginterop.arrays import Floats, Ints
+from hginterop.parallel import in_threads
 from hginterop.progress import task
 
 Reals = NDArray[np.floating[Any]]
@@ -24,7 +25,8 @@ MOST_DIMENSIONS = 21_201
 _BITS = 16
 _FIRST, _LAST = 13, 24
 """A replicate starts with 2^13 points, and doubles up to 2^24."""
-_CACHE_CELLS = 2**17
+_CACHE_CELLS = 2**19
+_FEWEST_DRAWS = 10
 
 
 class Average(NamedTuple):
@@ -32,6 +34,21 @@ class Average(NamedTuple):
 
     mean: Floats
     error: Floats
+
+
+class Draws(NamedTuple):
+    """Standard normal points (columns × points), whose weights sum to a row's mean share."""
+
+    z: Floats
+    log_weights: Floats
+
+    def estimate(self) -> tuple[float, float]:
+        """The logarithm of the share, and its error, which is unknown (∞) where a few draws carry all the weight."""
+        top = self.log_weights.max()
+        weights = np.exp(self.log_weights - top)
+        effective = weights.sum() ** 2 / (weights @ weights)
+        error = STANDARD_ERRORS / effective**0.5 if effective >= _FEWEST_DRAWS else np.inf
+        return top + np.log(weights.sum()), error
 
 
 def average(integrand: Integrand | Sequence[Integrand], dimensions: int, tolerance: float, width: int = 1) -> Average:
@@ -66,16 +83,18 @@ def _resolution(dimensions: int) -> float:
 
 
 def _doubling(integrand: Integrand, dimensions: int, block: int) -> Iterator[Average]:
+    def added(replicate: int, exponent: int) -> Any:
+        net, quantiles = _net(dimensions, block, replicate), _quantiles(replicate)
+        # Each later block of a digital sequence is the first, with some bits flipped.
+        flips = _span(_scrambled(dimensions)[replicate, block:exponent]).T[..., None]
+        fresh = flips if exponent == _FIRST else flips[len(flips) // 2 :]
+        return sum(integrand(quantiles.take(net ^ flip, mode="wrap")).astype(float) for flip in fresh)
+
     sums: list[Any] = [0.0] * REPLICATES
     for exponent in range(_FIRST, _LAST + 1):
-        count = 2 ** (exponent - block)
         with task("Sampling", REPLICATES) as advance:
-            for replicate in range(REPLICATES):
-                net, quantiles = _net(dimensions, block, replicate), _quantiles(replicate)
-                # Each later block of a digital sequence is the first, with some bits flipped.
-                flips = _span(_scrambled(dimensions)[replicate, block:exponent])
-                for flip in flips.T[0 if exponent == _FIRST else count // 2 :, :, None]:
-                    sums[replicate] += integrand(quantiles.take(net ^ flip, mode="wrap")).astype(float)
+            for replicate, part in enumerate(in_threads(partial(added, exponent=exponent), range(REPLICATES))):
+                sums[replicate] += part
                 advance(1)
         means = np.array(sums) / 2**exponent
         spread = means.std(axis=0, ddof=1) / REPLICATES**0.5

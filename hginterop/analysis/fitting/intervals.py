@@ -70,7 +70,9 @@ def covariance(optimum: Optimum, point: Point, loose: Bools) -> Floats:
     return inverse
 
 
-def _end(surface: Surface, limits: Limits, point: Point, top: float, z: float, k: int, inner: float, step: float) -> float:
+def _end(
+    surface: Surface, limits: Limits, point: Point, top: float, z: float, k: int, inner: float, step: float
+) -> float:
     """Going from `inner`, which is as good as the peak, by `step` at first: where the loss reaches z²/2."""
     sign, origin, outer = np.sign(step), inner, np.nan
     bound = (limits.upper if sign > 0 else limits.lower)[k]
@@ -88,7 +90,9 @@ def _end(surface: Surface, limits: Limits, point: Point, top: float, z: float, k
             point = peak.last
             slope = point.gradient[k] - point.curvature[k] @ (peak.weights - point.weights)
             onward = t - (z - root) * root / slope if sign * slope < 0 and root > 0.05 else np.nan
-        if root < z and (t == bound or (np.isnan(outer) and abs(t - origin) * surface.scale[k] > FARTHEST > root * 3e3)):
+        if root < z and (
+            t == bound or (np.isnan(outer) and abs(t - origin) * surface.scale[k] > FARTHEST > root * 3e3)
+        ):
             return float(bound)
         if abs(root - z) < 0.03 and not np.isnan(onward):
             return float(np.clip(onward, limits.lower[k], limits.upper[k]))

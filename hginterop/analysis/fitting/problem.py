@@ -59,7 +59,9 @@ class Problem:
             self._possible[backend] = possible(backend, pool)
         can_win = self._possible[backend]
         try:
-            if len(dead := np.flatnonzero((pool.counts > 0) & (np.bincount(pool.outcomes, can_win, len(can_win)) == 0))):
+            if len(
+                dead := np.flatnonzero((pool.counts > 0) & (np.bincount(pool.outcomes, can_win, len(can_win)) == 0))
+            ):
                 raise NoFitError("whatever the weights", dead)
             if pool.hidden or not backend.linear:
                 return SearchedOptimum(backend, pool, can_win, limits, self._draws, near)

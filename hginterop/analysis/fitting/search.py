@@ -115,7 +115,10 @@ class SearchedOptimum(Optimum):
     @cached_property
     def weights(self) -> Floats:
         found, none = self.peak.weights, np.zeros((0, len(self.peak.weights)))
-        if not self._declared.shape[1] or (least := smallest(found, self._declared, self.limits, none, none[:, 0])) is None:
+        if (
+            not self._declared.shape[1]
+            or (least := smallest(found, self._declared, self.limits, none, none[:, 0])) is None
+        ):
             return found
         self._likelihood.refocus(least)
         return least if self._as_good(self._likelihood(least).penalised(self.limits.prior).value) else found
@@ -214,7 +217,9 @@ class SearchedOptimum(Optimum):
         if sign := self.unbounded[column]:
             return sign * np.inf, sign * np.inf
         probe, limits = self._probes[column], self.limits
-        return limits.lower[column] if probe.open_below else np.nan, limits.upper[column] if probe.open_above else np.nan
+        return limits.lower[column] if probe.open_below else np.nan, limits.upper[
+            column
+        ] if probe.open_above else np.nan
 
     def undetermined(self, batch: Batch, logs: Floats, attested: Bools) -> Bools:
         # The parses of an attested form can trade probability among themselves.

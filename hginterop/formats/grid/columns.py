@@ -134,7 +134,9 @@ class _Columns:
         elif later := [c for c in free if self._frequency_rank(c) in (0, 1, 2) and len(self.keys[c]) > 1]:
             result.frequency = self._best(later)
         elif first := [c for c in free if self.keys[c] not in words.HEADINGS and self.headings[c]][:1]:
-            result.frequency = self._by_place(first[0]) if not self.given.keys() & range(first[0]) - self._labels() else None
+            result.frequency = (
+                self._by_place(first[0]) if not self.given.keys() & range(first[0]) - self._labels() else None
+            )
         for column in named:
             rival = column != result.frequency and not self._claimed(column) and len(self.keys[column]) > 1
             if rival and (self._frequency_rank(column) != 3 or not is_whole(self.values([column]))):
@@ -233,7 +235,7 @@ class _Columns:
         if column in self.weighted or (column in self.abbreviated and not gap):
             return None
         if not self.filled[column]:
-            return BESIDE if gap or len(heading) > 40 and heading.count(" ") > 4 else None
+            return BESIDE if gap or (len(heading) > 40 and heading.count(" ") > 4) else None
         if found and self._last(rest) and self._is_harmony(column):
             return COMPUTED
         if gap and column not in self.abbreviated:
@@ -294,7 +296,7 @@ class _Columns:
             if not self._before_computed(rest) and not (found and computed_as(values, self.values(found), self.groups)):
                 return None
         if not whole or gap or self.grid.columns[column] in self.grid.computed or not self.numbers[column]:
-            if self.filled[column] or gap or self._last(rest) and not self._claimed(column) and len(heading) > 1:
+            if self.filled[column] or gap or (self._last(rest) and not self._claimed(column) and len(heading) > 1):
                 return COMPUTED
         if self.keys[column] in words.HARMONY and self._before_computed(rest) and found:
             if self.weights_row is not None or is_combination(values, self.values(found)):

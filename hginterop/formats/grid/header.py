@@ -288,6 +288,6 @@ class _Top:
         if corner.startswith("/") or corner.casefold().startswith("input"):
             return True
         cells = grid.values.texts[grid.codes[:, sample]].ravel().tolist()
-        repeats = (grid.codes[candidate + 1 :, : self.height].T == grid.codes[candidate + 1 :, names]).all(axis=1)
+        repeats = (grid.codes[candidate + 1 :, names] == grid.codes[candidate + 1 :, : self.height].T).all(axis=1)
         marked = any(cell[0] in HANDS or not cell.strip("*!") for cell in cells if cell)
         return marked or bool((repeats & (self.kinds[:, : candidate + 1] != BLANK).any(axis=1)).sum() > 1)

@@ -60,7 +60,7 @@ def _tagged(labels: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
     changed = {
         label: f"{label} {{#1}}".lstrip()
         for label in set(labels)
-        if label in special or label[-1] == "}" and _TAG.search(label)
+        if label in special or (label[-1] == "}" and _TAG.search(label))
     }
     return [changed.get(label, label) for label in labels]
 
@@ -94,7 +94,7 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
     if tagged.any():
         reason = "maxent.ot pools rows with the same input" if distinct else "it could be taken for part of the first"
         notes.append(
-            f"An input that comes again is tagged with its tableau's number, as in \"{inputs[tagged.argmax()]}\", since "
+            f'An input that comes again is tagged with its tableau\'s number, as in "{inputs[tagged.argmax()]}", since '
             f"{reason}. hginterop drops the tags when it reads the file."
         )
     return inputs, _tagged(candidates, words.spellings(words.TOTALS)), notes

@@ -47,7 +47,7 @@ class Numbers:
         if not decimal and not doubts and frequency is not None:
             doubts = self._among_counts(grid.codes[frequency, rows], two_ways)
         if doubts and not decimal:
-            row, column = np.argwhere(codes.T == doubts[0])[0]
+            row, column = np.argwhere(doubts[0] == codes.T)[0]
             raise self._which_mark(int(rows[row]), columns[column])
         self.table = self.table.copy()
         self.table[two_ways] = [number(text, decimal) for text in values.texts[two_ways].tolist()]

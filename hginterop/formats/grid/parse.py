@@ -49,7 +49,11 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
     _check_merged(grid, header, body, columns)
 
     valued = [*columns.constraints, *([] if columns.frequency is None else [columns.frequency])]
-    used = np.unique(np.concatenate([body.rows, body.overt_rows, weights]).astype(np.intp)) if weights or overt else body.rows
+    used = (
+        np.unique(np.concatenate([body.rows, body.overt_rows, weights]).astype(np.intp))
+        if weights or overt
+        else body.rows
+    )
     numbers = Numbers(grid, used, valued, columns.frequency, options)
     frequencies = _frequencies(numbers, body, columns, winners)
     violations = numbers.read(body.rows, columns.constraints, "a number of violations")
@@ -88,7 +92,9 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
         source=replace(
             source,
             layout=_layout(grid, header, body, columns, weights),
-            description=", ".join(filter(None, [describe(grid, header, body, columns, bool(overt)), source.description])),
+            description=", ".join(
+                filter(None, [describe(grid, header, body, columns, bool(overt)), source.description])
+            ),
             set_aside=(*set_aside(grid, header, body, columns, weights, dropped), *source.set_aside),
         ),
     )
@@ -194,7 +200,11 @@ def _names(grid: Grid, header: Header, columns: Columns) -> tuple[tuple[str, ...
         _label_codes(grid, np.array([header.names_row]), column)
     names = [header.headings[column] or f"Column {grid.letter(column)}" for column in columns.constraints]
     row = header.abbreviations_row
-    short = names if row is None else [grid.text(row, c) or name for c, name in zip(columns.constraints, names, strict=True)]
+    short = (
+        names
+        if row is None
+        else [grid.text(row, c) or name for c, name in zip(columns.constraints, names, strict=True)]
+    )
     return tuple(_restored(grid, names)), tuple(_restored(grid, short))
 
 

@@ -26,7 +26,9 @@ def _given(settings: Sequence[str], what: str, roles: Mapping[str, str]) -> list
     for setting in settings:
         target, _, role = (part.strip() for part in setting.rpartition("="))
         if not target or role.casefold() not in roles:
-            raise HGInteropError(f'--{what} takes {what.upper()}=ROLE, not "{setting}". The roles are {listing(roles)}.')
+            raise HGInteropError(
+                f'--{what} takes {what.upper()}=ROLE, not "{setting}". The roles are {listing(roles)}.'
+            )
         pairs.append((target, role.casefold()))
     return pairs
 

@@ -75,7 +75,9 @@ def grammar_of(
         )
     elif len(values) > 3 and (values == np.arange(1, len(values) + 1)).all() and not options.row:
         if not any(map(words.is_weights, grid.texts(row))):
-            message = 'these may be weights, or just number the constraints. If they are weights, label the row "weights".'
+            message = (
+                'these may be weights, or just number the constraints. If they are weights, label the row "weights".'
+            )
             problem = HGInteropError(message, grid.place(row))
     weights, note = signed(values[usable], options.weight_signs, "weight")
     return Grammar(

@@ -80,4 +80,9 @@ def like_constraint(heading: str) -> bool:
 
 def spellings(words: tuple[str, ...]) -> list[str]:
     """The words as they may be typed, for looking up among many labels."""
-    return [form + end for word in words for form in {word, word.title(), word.capitalize(), word.upper()} for end in ("", ":")]
+    return [
+        form + end
+        for word in words
+        for form in {word, word.title(), word.capitalize(), word.upper()}
+        for end in ("", ":")
+    ]

@@ -92,7 +92,9 @@ def estimate(batch: Batch, weights: Floats, noisy: Bools, noise: float, toleranc
                 found = _gaussian(patterns, least - least.min(), noise, tolerance)
             logs, error, relative = (part[groups] for part in found)
             ties = np.bincount(groups, best)[groups]
-            parts.append((np.where(best, logs - np.log(ties), -np.inf), best * error / ties, np.where(best, relative, 0)))
+            parts.append(
+                (np.where(best, logs - np.log(ties), -np.inf), best * error / ties, np.where(best, relative, 0))
+            )
             advance(1)
     return Estimate(*np.hstack(parts))
 
@@ -164,12 +166,17 @@ def _conditioned(violations: Floats, loadings: Floats, row: int, weights: Floats
         width = loadings.shape[1]
         rates, direction = width**0.5 / distances[apart, None], 1 - 2 * loadings[row]
         across = noises[apart] * rates - direction / width**0.5
-        leads = (differences[apart] * rates) @ weights[:, None] + across @ normal_points(width, 12 if across.any() else 0)
+        leads = (differences[apart] * rates) @ weights[:, None] + across @ normal_points(
+            width, 12 if across.any() else 0
+        )
         least = leads.min(axis=0)
         below = log_ndtr(least)
         total, shares = _log_sum(below)
         pulls = np.bincount(leads.argmin(axis=0), shares * np.exp(-0.5 * least**2 - below), len(leads))
-        log, gradient = log + total - np.log(len(least)), gradient + pulls @ (differences[apart] * rates) / (2 * np.pi) ** 0.5
+        log, gradient = (
+            log + total - np.log(len(least)),
+            gradient + pulls @ (differences[apart] * rates) / (2 * np.pi) ** 0.5,
+        )
     return float(log), gradient
 
 

@@ -102,7 +102,9 @@ class PostNHG(EstimatingBackend):
     name = "post-nhg"
     title = "Post-multiplicative NHG"
     options = (
-        Option("per", "constraint", "draw the noise once for each constraint, or for each cell", ("constraint", "cell")),
+        Option(
+            "per", "constraint", "draw the noise once for each constraint, or for each cell", ("constraint", "cell")
+        ),
         Option("zeros", "quiet", "whether cells with no violation stay quiet or get noise too", ("quiet", "noisy")),
         NEGATIVES,
     )

@@ -69,7 +69,9 @@ class ExponentialMaxEnt(SampledBackend):
         parts = []
         for violations in batch:
             contest = self.contest(violations - violations.min(axis=0), np.ones(len(violations)), weights)
-            parts.append(contest.log_shares(np.repeat(weights[:, None], len(violations), 1), np.arange(len(violations))))
+            parts.append(
+                contest.log_shares(np.repeat(weights[:, None], len(violations), 1), np.arange(len(violations)))
+            )
         logs = np.concatenate(parts)
         return Estimate(logs, np.full(len(logs), 1e-9), 1e-9 * (1 - logs))
 

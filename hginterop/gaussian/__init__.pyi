@@ -1,0 +1,11 @@
+from .chances import win_chances as win_chances
+from .clipped import ClippedContest as ClippedContest
+from .contest import Contest as Contest
+from .contest import lowest as lowest
+from .dominance import undominated as undominated
+from .dominance import winning_prices as winning_prices
+from .linear import LinearContest as LinearContest
+from .sampling import Average as Average
+from .sampling import Reals as Reals
+from .sampling import average as average
+from .sampling import normal_points as normal_points
