@@ -1,4 +1,17 @@
 from . import progress as progress
+from .analysis.compare import Comparison as Comparison
+from .analysis.compare import compare as compare
+from .analysis.diagnose import Diagnosis as Diagnosis
+from .analysis.diagnose import diagnose as diagnose
+from .analysis.explain import Explanation as Explanation
+from .analysis.explain import explain as explain
+from .analysis.fit import fit as fit
+from .analysis.fitted import Fitted as Fitted
+from .analysis.fitting.optimum import ConvergenceError as ConvergenceError
+from .analysis.fitting.optimum import NoFitError as NoFitError
+from .analysis.fitting.options import FitOptions as FitOptions
+from .analysis.simulate import simulate as simulate
+from .analysis.validate import cross_validate as cross_validate
 from .api import get_model as get_model
 from .api import read as read
 from .api import score as score
@@ -22,6 +35,7 @@ from .errors import Place as Place
 from .errors import PluginError as PluginError
 from .format import Format as Format
 from .format import Written as Written
+from .format import grammars_to_write as grammars_to_write
 from .grammar import Grammar as Grammar
 from .hookspecs import hookimpl as hookimpl
 from .options import ReadOptions as ReadOptions

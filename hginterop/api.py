@@ -1,8 +1,7 @@
 """The functions that scripts call. Notes go to the logger "hginterop", which prints them on standard error."""
 
-import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,6 +15,7 @@ from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing, suggestion
 from hginterop.formats.files import FilePath, read_file
 from hginterop.options import ReadOptions, WriteOptions
+from hginterop.progress import tell
 from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
 
@@ -23,11 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Options = TypeVar("_Options", ReadOptions, WriteOptions)
-
-
-def _tell(notes: Iterable[str]) -> None:
-    for note in notes:
-        logging.getLogger("hginterop").warning("Note: %s", note)
 
 
 def _options(cls: type[_Options], given: dict[str, Any]) -> _Options:
@@ -52,7 +47,7 @@ def read(source: "FilePath | pd.DataFrame | Sequence[ArrayLike]", **options: Any
         data = read_frame(frame, _options(ReadOptions, options))
     else:
         data = Tableaux.from_arrays(source, **options)
-    _tell(data.notes)
+    tell(data.notes)
     return data
 
 
@@ -79,7 +74,7 @@ def score(
             raise HGInteropError(f"name a model, such as one of {listing(cls.name for cls in chosen)}")
         model = chosen[0]
     (scored,) = score_all(data, [model], weights, noise, tolerance, options, temperature=temperature)
-    _tell(scored.notes)
+    tell(scored.notes)
     return scored
 
 
@@ -91,7 +86,7 @@ def write(what: Any, path: FilePath, **options: Any) -> None:
     from hginterop.report.output import save
     from hginterop.report.results import report_of
 
-    _tell(save(report_of(what), path, _options(WriteOptions, options))[0])
+    tell(save(report_of(what), path, _options(WriteOptions, options))[0])
 
 
 def get_model(name: str) -> type[Backend]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from hginterop.errors import HGInteropError
+from hginterop.grammar import Grammar
 from hginterop.options import ReadOptions, WriteOptions
 from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
@@ -46,3 +48,15 @@ class Format:
     @classmethod
     def can_write(cls) -> bool:
         return cls.write is not Format.write
+
+
+def grammars_to_write(data: Tableaux, scored: Sequence[Scored]) -> tuple[list[Grammar], list[str]]:
+    """The weights that a file should hold, in the order of the constraints, and a note if some can't be used."""
+    if scored:
+        return [result.grammar() for result in scored], []
+    try:
+        for problem in filter(None, (grammar.problem for grammar in data.grammars)):
+            raise HGInteropError(problem)
+        return list(map(data.aligned, data.grammars)), [note for grammar in data.grammars for note in grammar.notes]
+    except HGInteropError as error:
+        return [], [f"No weights are written, because of this: {error}"]

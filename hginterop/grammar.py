@@ -13,6 +13,19 @@ LEFT_OUT = "left_out"
 """The option that lists, in JSON, the constraints left out of a model. A weight of 0 would still add noise."""
 
 
+SETTLED = {
+    "fixed": "fixed, not fitted",
+    "left out": "left out",
+    "set by prior": "set by the prior, not by the data alone",
+}
+"""The remarks on weights that have one value all the same."""
+
+
+def is_loose(remark: str) -> bool:
+    """Whether a remark says that a weight is just one choice among equally good ones."""
+    return bool(remark) and remark not in SETTLED.values()
+
+
 def left_out_of(options: Mapping[str, str]) -> tuple[str, ...]:
     try:
         return tuple(map(str, json.loads(options.get(LEFT_OUT, "[]"))))
@@ -45,5 +58,7 @@ class Grammar:
     options: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     """Told to the user when these weights are used."""
+    remarks: tuple[str, ...] = ()
+    """If they were fitted, a word on each weight that the data did not determine, and '' for the rest."""
     problem: str | None = None
     """Why they can't be used, such as a cell that is no number. It is an error only if they are needed."""

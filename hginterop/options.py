@@ -38,6 +38,9 @@ class ReadOptions:
         "whether blocks with the same input are separate tableaux, or are pooled as one", choices=("separate", "pool")
     )
     decimal: str | None = _option("point: 1,000 is a thousand; comma: 1,000 is one", choices=("point", "comma"))
+    weights_from: str | None = _option(
+        "in an annotated workbook, use your own row of weights, or the summary sheet's", choices=("row", "summary")
+    )
     frequencies: str | None = _option("a Praat file with the frequencies for a Praat grammar", metavar="FILE")
     distribution: str | None = _option(
         "which of several distributions in a Praat Collection to use, by name or number", metavar="NAME"

@@ -1,8 +1,9 @@
 """Progress of long work. Whoever started the work listens, and may stop it by raising."""
 
+import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -46,6 +47,12 @@ def task(label: str, total: float) -> Iterator[Callable[[float], None]]:
 
         stack.callback(_outer.reset, _outer.set(advance))
         yield advance
+
+
+def tell(notes: Iterable[str]) -> None:
+    """Give notes to a script's user, through the logger "hginterop"."""
+    for note in dict.fromkeys(notes):
+        logging.getLogger("hginterop").warning("Note: %s", note)
 
 
 def _terminal_bar(stack: ExitStack) -> Listener:

@@ -19,6 +19,14 @@ MOST_DIGITS = 6
 UNSTATED_DIGITS = 4
 
 
+def log_likelihood(data: Tableaux, logs: Floats, frequencies: Floats) -> float:
+    """Σ frequency · ln P, where an overt form's P is the sum over its parses."""
+    if data.overt is not None:
+        logs, parses = np.full(len(logs), -np.inf), logs
+        np.logaddexp.at(logs, data.outcomes, parses)
+    return float(frequencies[frequencies > 0] @ logs[frequencies > 0])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Scored:
     """Arrays are flat, with one entry for each candidate of `data`."""
@@ -71,12 +79,7 @@ class Scored:
     @cached_property
     def log_likelihood(self) -> float:
         """Σ frequency · ln P, summing over parses. It is -inf if an attested candidate can't win."""
-        logs = self.log_probabilities
-        if self.data.overt is not None:
-            logs = np.full(len(logs), -np.inf)
-            np.logaddexp.at(logs, self.data.outcomes, self.log_probabilities)
-        attested = self.data.frequencies > 0
-        return float(self.data.frequencies[attested] @ logs[attested])
+        return log_likelihood(self.data, self.log_probabilities, self.data.frequencies)
 
     @cached_property
     def digits(self) -> int:
@@ -94,8 +97,11 @@ class Scored:
             self.origin,
             self.values,
             self.model,
-            noise=self.noise,
-            options=self.options,
+            self.strategy,
+            self.noise,
+            self.tolerance,
+            self.options,
+            remarks=self.remarks,
         )
 
     def to_frame(self) -> "pd.DataFrame":

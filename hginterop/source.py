@@ -1,5 +1,6 @@
 """Where tableaux came from, so that results can go back beside them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from hginterop.arrays import Ints
@@ -32,3 +33,11 @@ class Source:
     """The layout in words, for `show`: 'OTSoft, two header rows, tab-delimited'."""
     set_aside: tuple[str, ...] = ()
     """Every row, column or object that was not read as tableaux, each with its reason."""
+    reading: Mapping[str, str] = field(default_factory=dict)
+    """The `ReadOptions` that would read it the same way again, such as the signs."""
+    row_weights: Mapping[str, float] | None = None
+    """What its own row of weights holds."""
+    opened: object = field(default=None, repr=False)
+    """Whatever its format wants kept while the tableaux are in use."""
+    companion: str | None = None
+    """The suffix of a file that was written beside it, with its frequencies."""

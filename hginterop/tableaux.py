@@ -139,6 +139,25 @@ class Tableaux:
             f'there is no constraint "{name}".{hint} The constraints are {listing(self.constraints, 20)}.'
         )
 
+    def aligned(self, grammar: Grammar) -> Grammar:
+        """The grammar with its values in the order of the constraints. Each constraint needs exactly one."""
+        if grammar.names == self.constraints:
+            return grammar
+        vector = np.full(len(self.constraints), np.nan)
+        for name, weight in zip(grammar.names, grammar.weights, strict=True):
+            try:
+                column = self.constraint_index(name)
+            except HGInteropError as error:
+                raise HGInteropError(f"in {grammar.origin}, {error}") from None
+            if not np.isnan(vector[column]):
+                raise HGInteropError(f'in {grammar.origin}, "{self.constraints[column]}" has two weights. Keep one.')
+            vector[column] = weight
+        if missing := [name for name, weight in zip(self.constraints, vector, strict=True) if np.isnan(weight)]:
+            raise HGInteropError(f"in {grammar.origin}, there is no weight for {listing(missing)}. Add one, even if 0.")
+        said = dict(zip(map(self.constraint_index, grammar.names), grammar.remarks, strict=False))
+        remarks = tuple(said[column] for column in sorted(said))
+        return replace(grammar, names=self.constraints, weights=tuple(vector.tolist()), remarks=remarks)
+
     def batch_without(self, constraints: Sequence[str]) -> Batch:
         """The numbers as a model sees them when those constraints are left out: their columns are 0."""
         if not constraints:

@@ -49,7 +49,7 @@ def sample_of(data: Tableaux, size: float | str | None = None, total: float | No
     column = _column(data, size)
     notes = () if column else _unused_columns(data)
     if column is None and size is None and total is None:
-        if not _whole(data.frequencies):
+        if not is_whole(data.frequencies):
             return Sample(data, None, NO_SAMPLE_SIZE, notes)
         return Sample(data, round(float(totals.sum())), _round_totals(totals[totals > 0]), notes)
     if column is not None:
@@ -71,7 +71,7 @@ def sample_of(data: Tableaux, size: float | str | None = None, total: float | No
         caveat = f"The sample size is {total:,.10g} in all, as given."
     factors = np.divide(sizes, totals, out=np.zeros(len(data)), where=totals > 0)
     scaled = replace(data, frequencies=data.frequencies * factors[data.batch.tableau_of])
-    if column is not None and total is None and not _whole(sizes):
+    if column is not None and total is None and not is_whole(sizes):
         caveat = (
             f'The column "{column}" is not whole counts, so it only weights the tableaux, and every statistic that '
             "needs a sample size is withheld. Add --total-sample-size N."
@@ -84,7 +84,7 @@ def _place(data: Tableaux) -> Place | None:
     return data.source and Place(data.source.name, data.source.sheet)
 
 
-def _whole(values: Floats) -> bool:
+def is_whole(values: Floats) -> bool:
     """Whole numbers, give or take a spreadsheet formula's rounding."""
     return bool((np.abs(values - np.rint(values)) <= 1e-9 * values).all())
 

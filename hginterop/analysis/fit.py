@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hginterop.analysis.counts import Sample
-from hginterop.analysis.fitted import Fitted, Status, log_likelihood_of, undetermined_note
+from hginterop.analysis.fitted import Fitted, Status, undetermined_note
 from hginterop.analysis.fitting.audit import audit
 from hginterop.analysis.fitting.optimum import NoFitError, Optimum
 from hginterop.analysis.fitting.options import FitOptions
@@ -17,7 +17,8 @@ from hginterop.analysis.score import score_with
 from hginterop.arrays import Ints
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing, suggestion
-from hginterop.progress import task
+from hginterop.grammar import SETTLED
+from hginterop.progress import task, tell
 from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
 
@@ -65,7 +66,11 @@ def fit(data: Tableaux, model: Model = "maxent", **keywords: Any) -> Fitted:
     """
     (backend,), options = from_keywords([model], keywords)
     with task(f"Fitting {backend.title or backend.name}", 1):
-        return fit_one(Problem(checked_tableaux(data), options), backend)
+        fitted = fit_one(Problem(checked_tableaux(data), options), backend)
+    loose = [name for name, loose in zip(data.constraints, fitted.loose, strict=True) if loose]
+    said = [f"The data do not determine {listing(loose)}: see .weights_frame()."] if loose else []
+    tell([*fitted.notes, *said, *filter(None, [fitted.sample.caveat])])
+    return fitted
 
 
 def checked_tableaux(data: object) -> Tableaux:
@@ -122,7 +127,7 @@ def fit_one(problem: Problem, backend: Backend) -> Fitted:
     scored = replace(scored, fitted=True, undetermined=flags, remarks=remarks, notes=notes)
     shared = {field.name: getattr(scored, field.name) for field in fields(Scored)}
     fitted = Fitted(**shared, statuses=statuses, problem=problem, optimum=optimum)
-    audit(optimum, log_likelihood_of(scored, problem.sample.data), fitted.log_likelihood_error)
+    audit(optimum, fitted.log_likelihood, fitted.log_likelihood_error)
     return fitted
 
 
@@ -130,11 +135,12 @@ def _standing(problem: Problem, optimum: Optimum, k: int) -> tuple[Status, str]:
     """What the data say of one weight, and a remark on it unless it is simply determined."""
     names, limits = problem.data.constraints, optimum.limits
     if not limits.free[k]:
-        return ("left out", "left out") if names[k] in problem.left_out else ("fixed", "fixed, not fitted")
+        status: Status = "left out" if names[k] in problem.left_out else "fixed"
+        return status, SETTLED[status]
     group = next((group for group in optimum.groups if k in group), None)
     if group is None:
         if optimum.prior_set[k]:
-            return "set by prior", "set by the prior, not by the data alone"
+            return "set by prior", SETTLED["set by prior"]
         at_bound = optimum.weights[k] in (limits.lower[k], limits.upper[k])
         return ("at bound" if at_bound else "determined"), ""
     if sign := optimum.unbounded[k]:

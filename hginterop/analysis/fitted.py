@@ -12,12 +12,11 @@ from hginterop.analysis.fitting import intervals
 from hginterop.analysis.fitting.objective import Point
 from hginterop.analysis.fitting.optimum import Optimum, parameter_count
 from hginterop.analysis.fitting.problem import Problem
-from hginterop.analysis.predict import at_temperature
-from hginterop.analysis.score import score_with
+from hginterop.analysis.score import at_temperature, score_with
 from hginterop.arrays import Bools, Floats
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
-from hginterop.scored import Scored
+from hginterop.scored import Scored, log_likelihood
 from hginterop.tableaux import Tableaux
 
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ class Fitted(Scored):
     @cached_property
     def log_likelihood(self) -> float:
         """Σ frequency · ln P, at any sample size given, and without any prior's penalty."""
-        return log_likelihood_of(self, self.sample.data)
+        return log_likelihood(self.data, self.log_probabilities, self.sample.data.frequencies)
 
     @cached_property
     def log_likelihood_error(self) -> float:
@@ -191,18 +190,12 @@ class Fitted(Scored):
         origin = f"a fit to {self.data.source.name}" if self.data.source else "a fit to other tableaux"
         plain = scored = score_with(data, self.backend, self.weights[order], origin, left_out=left_out)
         if temperature != 1:
-            weights = at_temperature(plain.weights, self.values, temperature)
-            origin += f", at temperature {temperature:g}"
-            scored = score_with(data, self.backend, weights, origin, left_out=left_out)
+            weights, said = at_temperature(self.backend, plain.weights, temperature)
+            scored = score_with(data, self.backend, weights, origin + said, left_out=left_out)
         flags = self.optimum.undetermined(batch, plain.log_probabilities, np.zeros(len(data), bool))
         notes = (*scored.notes, *undetermined_note(scored, flags, "the new"))
         remarks = tuple(self.remarks[k] for k in order)
         return replace(scored, fitted=True, undetermined=flags, remarks=remarks, notes=notes)
-
-
-def log_likelihood_of(scored: Scored, observed: Tableaux) -> float:
-    """The log-likelihood of other frequencies for the same candidates."""
-    return Scored(observed, scored.model, scored.title, scored.weights, scored.log_probabilities, None).log_likelihood
 
 
 def undetermined_note(scored: Scored, flags: Bools, which: str) -> tuple[str, ...]:

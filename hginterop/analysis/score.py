@@ -1,17 +1,17 @@
 """Each model's probabilities at given weights."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.models import Model, backend_classes, check_options, make_backend
-from hginterop.analysis.weights import Weights, align, grammar_for, grammars_of, recorded_models
+from hginterop.analysis.weights import Weights, grammar_for, grammars_of, recorded_models
 from hginterop.arrays import Floats
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
-from hginterop.grammar import Grammar, leaving_out, left_out_of
+from hginterop.grammar import Grammar, is_loose, leaving_out, left_out_of
 from hginterop.options import ReadOptions
 from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
@@ -91,18 +91,64 @@ def choose(
             grammar.tolerance if tolerance is None else tolerance,
             {**grammar.options, **(options or {})},
         )
-        vector = align(grammar, data)
-        chosen.append((backend, vector, _restoring_edited(grammar, vector, data)))
+        named, grammar = grammar.names, data.aligned(grammar)
+        vector = np.array(grammar.weights)
+        notes = (*grammar.notes, *_cautions(data, grammar, overriding=weights is not None))
+        chosen.append((backend, vector, _restoring_edited(replace(grammar, notes=notes), named, data)))
     return chosen
 
 
-def _restoring_edited(grammar: Grammar, vector: Floats, data: Tableaux) -> Grammar:
+def _cautions(data: Tableaux, grammar: Grammar, overriding: bool) -> Iterator[str]:
+    if overriding and data.grammars and all(own.weights != grammar.weights for own in data.grammars):
+        yield f"The {grammar.values} in {data.grammars[0].origin} are not used, since others are given."
+    if loose := [name for name, remark in zip(grammar.names, grammar.remarks, strict=False) if is_loose(remark)]:
+        yield (
+            f"The fit behind these {grammar.values} did not determine {listing(loose)}. Probabilities for inputs that it "
+            'had no frequencies for may be arbitrary. "hginterop fit --predict" flags those.'
+        )
+
+
+def _restoring_edited(grammar: Grammar, names: Sequence[str], data: Tableaux) -> Grammar:
     """A constraint that was left out comes back once the user gives it a weight."""
-    named = [data.constraint_index(name) for name in left_out_of(grammar.options) if name in grammar.names]
+    vector, named = grammar.weights, [data.constraint_index(n) for n in left_out_of(grammar.options) if n in names]
     back = [data.constraints[k] for k in named if vector[k]]
     notes = [f"Left out before, but included now that it has a weight: {listing(back)}."] if back else []
     options = leaving_out(grammar.options, [data.constraints[k] for k in named if not vector[k]])
     return replace(grammar, options=options, notes=(*grammar.notes, *notes))
+
+
+def with_weights(
+    data: Tableaux,
+    models: Sequence[Model] = (),
+    weights: Weights | None = None,
+    noise: float | None = None,
+    tolerance: float | None = None,
+    options: Mapping[str, object] | None = None,
+    reading: ReadOptions | None = None,
+) -> Tableaux:
+    """The tableaux with the given weights and settings in place of their own, ready to be written."""
+    if not (models or options or weights is not None or noise is not None or tolerance is not None):
+        return data
+    grammars = grammars_of(data, weights, reading or ReadOptions())
+    if not models and not options and not any(grammar.model or grammar.strategy for grammar in grammars):
+        backend = choose(data, (), weights, noise, tolerance, options, reading)[-1][0]
+        own = replace(data.aligned(grammars[0]), noise=noise and backend.noise, tolerance=tolerance)
+        return replace(data, grammars=(own,))
+    chosen = choose(data, models, weights, noise, tolerance, options, reading)
+    return replace(data, grammars=tuple(_under(backend, grammar) for backend, _, grammar in chosen))
+
+
+def _under(backend: Backend, grammar: Grammar) -> Grammar:
+    options = leaving_out({name: str(value) for name, value in backend.settings.items()}, left_out_of(grammar.options))
+    noise = backend.noise if backend.uses_noise else None
+    return replace(
+        grammar,
+        model=backend.name,
+        values=backend.values,
+        strategy=backend.praat_strategy,
+        noise=noise,
+        options=options,
+    )
 
 
 def score_all(
@@ -116,15 +162,21 @@ def score_all(
     temperature: float = 1.0,
 ) -> list[Scored]:
     """The probabilities under each model that `choose` settles on. The temperature divides every harmony."""
-    if not 0 < temperature < np.inf:
-        raise HGInteropError(f"the temperature must be above 0, not {temperature:g}")
     scored = []
     for backend, vector, grammar in choose(data, models, weights, noise, tolerance, options, reading):
-        origin = grammar.origin
-        if temperature != 1:
-            if backend.values == "rankings":
-                raise HGInteropError(f"a temperature divides harmony, and {backend.name} has none. Use --noise.")
-            vector = vector / temperature if backend.values == "weights" else vector - np.log(temperature)
-            origin += f", divided by the temperature {temperature:g}"
-        scored.append(score_with(data, backend, vector, origin, grammar.notes, left_out_of(grammar.options)))
+        vector, said = at_temperature(backend, vector, temperature)
+        found = score_with(data, backend, vector, grammar.origin + said, grammar.notes, left_out_of(grammar.options))
+        scored.append(replace(found, remarks=grammar.remarks))
     return scored
+
+
+def at_temperature(backend: Backend, weights: Floats, temperature: float) -> tuple[Floats, str]:
+    """The values that divide every harmony by the temperature, and words to add to their origin."""
+    if not 0 < temperature < np.inf:
+        raise HGInteropError(f"the temperature must be above 0, not {temperature:g}")
+    if temperature == 1:
+        return weights, ""
+    if backend.values == "rankings":
+        raise HGInteropError(f"a temperature divides harmony, and {backend.name} has none. Use --noise.")
+    cooled = weights / temperature if backend.values == "weights" else weights - np.log(temperature)
+    return cooled, f", divided by the temperature {temperature:g}"

@@ -109,24 +109,6 @@ def _in_order(data: Tableaux, numbers: list[float]) -> Grammar:
     return Grammar(data.constraints, tuple(numbers), GIVEN)
 
 
-def align(grammar: Grammar, data: Tableaux) -> Floats:
-    """The grammar's values in the order of the constraints. Each constraint needs exactly one."""
-    if grammar.names == data.constraints:
-        return np.array(grammar.weights, dtype=float)
-    vector = np.full(len(data.constraints), np.nan)
-    for name, weight in zip(grammar.names, grammar.weights, strict=True):
-        try:
-            column = data.constraint_index(name)
-        except HGInteropError as error:
-            raise HGInteropError(f"in {grammar.origin}, {error}") from None
-        if not np.isnan(vector[column]):
-            raise HGInteropError(f'in {grammar.origin}, "{data.constraints[column]}" has two weights. Keep one.')
-        vector[column] = weight
-    if missing := [name for name, weight in zip(data.constraints, vector, strict=True) if np.isnan(weight)]:
-        raise HGInteropError(f"in {grammar.origin}, there is no weight for {listing(missing)}. Add one, even if 0.")
-    return vector
-
-
 def recorded_models(grammars: Sequence[Grammar], noise: float | None) -> list[Model]:
     """The models that the grammars say they are for."""
     models: list[Model] = []
@@ -152,6 +134,7 @@ def grammar_for(cls: type[Backend], grammars: Sequence[Grammar], noise_given: bo
         grammar = replace(
             grammars[0],
             noise=noise,
+            remarks=(),
             options=leaving_out({}, left_out_of(grammars[0].options)),
             notes=(*grammars[0].notes, note),
         )

@@ -7,6 +7,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from hginterop.analysis.models import make_backends
+from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
 from hginterop.formats.files import read_file
 from hginterop.options import ReadOptions, WriteOptions
@@ -70,6 +72,11 @@ def add_weights(parser: ArgumentParser) -> None:
     )
 
 
+def add_temperature(parser: ArgumentParser) -> None:
+    text = "divide every harmony by T when predicting, as maxent.ot can"
+    parser.add_argument("--temperature", type=number, default=1.0, metavar="T", help=text)
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -103,6 +110,18 @@ def model_options(arguments: Namespace) -> dict[str, object]:
             raise HGInteropError(f'--option takes NAME=VALUE, as in --option ties=skip, not "{text}"')
         options[name.strip().replace("-", "_")] = value.strip()
     return options
+
+
+def backends(arguments: Namespace) -> list[Backend]:
+    return make_backends(arguments.model, arguments.noise, arguments.tolerance, model_options(arguments))
+
+
+def scoring(
+    arguments: Namespace,
+) -> tuple[list[str], str | None, float | None, float | None, dict[str, object], ReadOptions]:
+    """The models, weights and settings, in the order that `choose` takes them."""
+    settings = arguments.noise, arguments.tolerance, model_options(arguments), reading(arguments)
+    return arguments.model, arguments.weights, *settings
 
 
 def read(arguments: Namespace, path: str | None = None) -> Tableaux:

@@ -2,7 +2,6 @@ from argparse import ArgumentParser, Namespace
 
 from hginterop.analysis.diagnose import MOST, Diagnosis
 from hginterop.analysis.fit import fit_all
-from hginterop.analysis.models import make_backends
 from hginterop.cli import common
 from hginterop.cli.fit import add_fit_options, fit_options
 from hginterop.report.diagnosis import diagnosis_report
@@ -27,6 +26,5 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     data = common.read(arguments)
-    backends = make_backends(arguments.model, arguments.noise, arguments.tolerance, common.model_options(arguments))
-    fits = fit_all(data, backends, fit_options(arguments))
+    fits = fit_all(data, common.backends(arguments), fit_options(arguments))
     common.deliver(diagnosis_report(Diagnosis(fits, arguments.most)), arguments)

@@ -12,26 +12,11 @@ def configure(parser: ArgumentParser) -> None:
     common.add_file(parser)
     common.add_weights(parser)
     common.add_models(parser)
-    parser.add_argument(
-        "--temperature",
-        type=common.number,
-        default=1.0,
-        metavar="T",
-        help="divide every harmony by T, as maxent.ot can",
-    )
+    common.add_temperature(parser)
     common.add_output(parser)
 
 
 def run(arguments: Namespace) -> None:
     data = common.read(arguments)
-    scored = score_all(
-        data,
-        arguments.model,
-        arguments.weights,
-        arguments.noise,
-        arguments.tolerance,
-        common.model_options(arguments),
-        common.reading(arguments),
-        arguments.temperature,
-    )
+    scored = score_all(data, *common.scoring(arguments), arguments.temperature)
     common.deliver(Report(data, scored), arguments)

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -53,7 +54,20 @@ def parse(content: bytes, name: str, options: ReadOptions) -> Tableaux:
 
 
 def read_file(path: FilePath, options: ReadOptions) -> Tableaux:
-    return parse(load(path), os.fspath(path), options)
+    """A file's tableaux, with the frequencies of the file that the options name, or that we wrote beside it."""
+    data, other = parse(load(path), os.fspath(path), options), options.frequencies
+    if other is None and data.source and data.source.companion:
+        other = str(Path(path).with_suffix(data.source.companion))
+        found = Path(other).exists()
+        note = (
+            f"The frequencies are from {other}." if found else f"Its frequencies were in {other}, which is not there."
+        )
+        data, other = replace(data, notes=(*data.notes, note)), other if found else None
+    if other is None:
+        return data
+    from hginterop.formats.praat.frequencies import with_frequency_file
+
+    return with_frequency_file(data, load(other), os.fspath(other), options.distribution)
 
 
 def store(files: Mapping[Path, bytes]) -> None:

@@ -11,7 +11,6 @@ from hginterop.errors import HGInteropError, Place
 from hginterop.format import Format, Written
 from hginterop.formats.decode import decode
 from hginterop.formats.grid import words
-from hginterop.formats.grid.cells import Cell
 from hginterop.formats.grid.delimited import SEPARATORS, separator_of, split
 from hginterop.formats.grid.parse import read_grid
 from hginterop.formats.grid.table import Grid
@@ -37,10 +36,6 @@ def text_grid(content: bytes, name: str) -> tuple[Grid, str]:
     separator = separator_of(text)
     grid = _under_row_names(split(text, separator, Place(name)))
     return replace(grid, own=content.startswith(OWN_CSV)), separator
-
-
-def text_rows(content: bytes, name: str) -> list[list[Cell]]:
-    return text_grid(content, name)[0].to_rows()
 
 
 def _under_row_names(grid: Grid) -> Grid:
@@ -76,7 +71,7 @@ class OTSoftText(Format):
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
         from hginterop.formats.grid.writing import otsoft_text
 
-        return otsoft_text(data, scored, options, self)
+        return otsoft_text(data, scored, options)
 
 
 class TSV(OTSoftText):
@@ -91,7 +86,7 @@ class CSV(OTSoftText):
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
         from hginterop.formats.grid.writing import maxent_ot_csv
 
-        return maxent_ot_csv(data, scored, options, self)
+        return maxent_ot_csv(data, scored, options)
 
 
 @hookimpl

@@ -6,12 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from hginterop.analysis.compare import Comparison
 from hginterop.analysis.diagnose import Diagnosis
 from hginterop.analysis.diagnostics.conclusion import p_text
 from hginterop.analysis.diagnostics.findings import Context, Contrasts, change_label
 from hginterop.analysis.diagnostics.uniformity import Test
 from hginterop.analysis.scales import LOGIT, SCALES, Scale
 from hginterop.report import diagnosis_json
+from hginterop.report.comparison import comparison_report
 from hginterop.report.diagnosis_charts import change_chart, rate_chart
 from hginterop.report.document import Block, Cell, Column, Report, Section, Table
 
@@ -181,7 +183,7 @@ def _sections(result: Diagnosis) -> Iterator[Section]:
 
 
 def diagnosis_report(result: Diagnosis) -> Report:
-    base = Report(result.fits.data, result.fits.fitted)
+    base = comparison_report(Comparison([result.fits], tests=False))
     return replace(
         base,
         sections=[*(replace(section, in_terminal=False) for section in base.sections), *_sections(result)],

@@ -60,9 +60,15 @@ def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[
 def save(report: Report, path: FilePath, options: WriteOptions) -> tuple[tuple[str, ...], list[Path]]:
     """Write the file and its companions. Return the notes on them, and their paths."""
     files, notes = render(report, path, options)
+    source = report.data.source
+    if source and source.format == "xlsx" and not report.scored and Path(source.name).resolve() == Path(path).resolve():
+        raise HGInteropError(
+            "a tidy copy would replace all else in this workbook. Choose another name.", Place(source.name)
+        )
     for companion in list(files)[1:]:
         # The user named one file. Another of theirs that happens to have a companion's name is not ours to replace.
-        if companion.exists() and not Path(path).exists() and companion.read_bytes() != files[companion]:
+        theirs = not Path(path).exists() or bool(source and Path(source.name).resolve() == companion.resolve())
+        if theirs and companion.exists() and companion.read_bytes() != files[companion]:
             raise HGInteropError(
                 f"it is in the way of a file that goes with {path}. Move it, or choose another name.",
                 Place(str(companion)),

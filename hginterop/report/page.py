@@ -15,6 +15,7 @@ from hginterop.report import pictures
 from hginterop.report.charts import charts_of
 from hginterop.report.document import Block, Chart, Column, Report, Section, Table
 from hginterop.report.methods import methods_paragraph
+from hginterop.report.reading import summary
 from hginterop.report.scoring import settings_lines, tableau_table, weights_table
 
 MOST_CELLS = 40_000
@@ -109,10 +110,6 @@ def _tableaux(report: Report) -> Section:
     return Section("Tableaux" if len(data) > 1 else "Tableau", blocks)
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def _sections(report: Report) -> Sequence[Section]:
     """A conclusion comes first. Other findings come before the tableaux, unless the report leads with those."""
     tableaux, notes = _tableaux(report), report.all_notes()
@@ -128,9 +125,7 @@ def render(report: Report, suffix: str) -> Written:
     title = escape(f"{report.title}: {name}" if report.title else name)
     facts = [
         *([f"Sheet {data.source.sheet}"] if data.source and data.source.sheet else []),
-        _counted(len(data), "tableau", "tableaux"),
-        _counted(len(data.candidates), "candidate", "candidates"),
-        _counted(len(data.constraints), "constraint", "constraints"),
+        summary(data),
     ]
     links = "".join(f'<a href="#{_anchor(section.title)}">{escape(section.title)}</a>' for section in sections)
     page = f"""<!doctype html>

@@ -46,7 +46,9 @@ class _Columns:
     ) -> None:
         self.grid, self.header, self.body, self.groups, self.options = grid, header, body, groups, options
         self.headings, self.keys, self.weights_row = header.headings, header.keys, weights_row
-        self.given = column_roles(grid, options, header.headings)
+        later = list(enumerate(header.headings))[header.edge + 1 :]
+        recorded = {c: grid.roles[text] for c, text in later if text in grid.roles and header.headings.count(text) == 1}
+        self.given = recorded | column_roles(grid, options, header.headings)
         self.result = Columns()
         rows = np.zeros(grid.height, bool)
         rows[body.rows] = rows[body.overt_rows] = True
@@ -115,8 +117,8 @@ class _Columns:
         if len(given) > 1:
             raise HGInteropError("--column gives the role frequency to more than one column. Keep one.")
         free = [c for c in free if c not in self.given and not self._is_notes(c)]
-        leading = []
-        for column in free:
+        leading, limit = [], min((c for c, role in self.given.items() if role == "constraint"), default=self.grid.width)
+        for column in (c for c in free if c < limit):
             if self._frequency_rank(column) is None and self.keys[column] not in words.HEADINGS:
                 if self.headings[column] or (leading and not self.filled[column]):
                     break
@@ -134,16 +136,11 @@ class _Columns:
         elif later := [c for c in free if self._frequency_rank(c) in (0, 1, 2) and len(self.keys[c]) > 1]:
             result.frequency = self._best(later)
         elif first := [c for c in free if self.keys[c] not in words.HEADINGS and self.headings[c]][:1]:
-            result.frequency = (
-                self._by_place(first[0]) if not self.given.keys() & range(first[0]) - self._labels() else None
-            )
+            result.frequency = self._by_place(first[0]) if first[0] < limit else None
         for column in named:
             rival = column != result.frequency and not self._claimed(column) and len(self.keys[column]) > 1
             if rival and (self._frequency_rank(column) != 3 or not is_whole(self.values([column]))):
                 self._set_aside(column, "not used as the frequencies", keep=True)
-
-    def _labels(self) -> set[int]:
-        return {column for column, role in self.given.items() if role != "constraint"}
 
     def _claimed(self, column: int) -> bool:
         """Whether the header's other rows say that the column is a constraint."""

@@ -9,13 +9,17 @@ from hginterop.arrays import Ints
 from hginterop.formats.grid import words
 from hginterop.formats.grid.cells import ERRORS, HANDS, SPACES, number
 from hginterop.formats.grid.grouping import Groups, recurring
-from hginterop.formats.grid.table import MISSING, Values
+from hginterop.formats.grid.table import MISSING, Grid, Values
 from hginterop.tableaux import Tableaux
 
 ARROW = " \\-> "
 """Parts an overt form from its parse, as in Praat."""
 END_OF_TABLEAUX = "[end of tableaux]"
 
+MARK = " †"
+"""Ends the heading of each column that we add."""
+
+_OURS = re.compile(rf"(?:Observed|Harmony|(?:H|P|P overt)\(.+\)){MARK}")
 _TAG = re.compile(r" ?\{#[0-9]+\}\Z")
 # What a spreadsheet takes for a formula, a number, a date or a truth value when it opens a CSV file.
 _NOT_TEXT = re.compile(
@@ -24,6 +28,26 @@ _NOT_TEXT = re.compile(
     r"|\d+[-/ ]?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))",
     re.IGNORECASE,
 )
+
+
+def annotations(grid: Grid) -> dict[int, tuple[int, str]]:
+    """The file's columns that an earlier run added, each with the row and text of its heading."""
+    texts = grid.values.texts
+    codes = [code for code in grid.values.starting("HOP").tolist() if _OURS.fullmatch(texts[code])]
+    columns, rows = np.nonzero(np.isin(grid.codes, codes)) if codes else ((), ())
+    return {int(grid.columns[c]): (int(grid.rows[r]), grid.text(r, c)) for c, r in zip(columns, rows, strict=True)}
+
+
+def protected(labels: Sequence[str]) -> list[str]:
+    """With a tag on each label that itself ends in one, which reading would take off."""
+    return [f"{label} {{#1}}" if label.endswith("}") and _TAG.search(label) else label for label in labels]
+
+
+def distinct_inputs(inputs: Sequence[str]) -> list[str]:
+    """With its tableau's number as a tag on each input that has come before."""
+    first: dict[str, int] = {}
+    pairs = enumerate(zip(inputs, protected(inputs), strict=True), 1)
+    return [safe if first.setdefault(own, t) == t else f"{own} {{#{t}}}".lstrip() for t, (own, safe) in pairs]
 
 
 def untagged(labels: list[str]) -> list[str]:
@@ -57,12 +81,7 @@ def without_hands(labels: list[str]) -> tuple[list[str], Ints]:
 def _tagged(labels: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
     """With a tag on each label that would be read as something else."""
     special = {"", END_OF_TABLEAUX, *ERRORS, *reserved}
-    changed = {
-        label: f"{label} {{#1}}".lstrip()
-        for label in set(labels)
-        if label in special or (label[-1] == "}" and _TAG.search(label))
-    }
-    return [changed.get(label, label) for label in labels]
+    return [f"{label} {{#1}}".lstrip() if label in special else label for label in protected(labels)]
 
 
 def written_names(names: Sequence[str]) -> list[str]:
@@ -89,9 +108,8 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
     # With one candidate each, the inputs stand on every row, where neighbours with one label would be joined.
     tagged = again if distinct or len(data) == len(candidates) else strangers
     inputs = _tagged(data.inputs)
-    for tableau in np.flatnonzero(tagged).tolist():
-        inputs[tableau] = f"{data.inputs[tableau]} {{#{tableau + 1}}}".lstrip()
     if tagged.any():
+        inputs = np.where(tagged, np.array(distinct_inputs(data.inputs), object), np.array(inputs, object)).tolist()
         reason = "maxent.ot pools rows with the same input" if distinct else "it could be taken for part of the first"
         notes.append(
             f'An input that comes again is tagged with its tableau\'s number, as in "{inputs[tagged.argmax()]}", since '

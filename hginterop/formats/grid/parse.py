@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hginterop.arrays import Floats, Ints
-from hginterop.errors import AmbiguousError, Choice, HGInteropError
+from hginterop.errors import AmbiguousError, Choice, HGInteropError, column_letters
 from hginterop.formats.grid import grouping, labels
 from hginterop.formats.grid.aside import COMMENT, OPTIONS, describe, set_aside
 from hginterop.formats.grid.body import Body, read_body
@@ -24,7 +24,7 @@ from hginterop.tableaux import Tableaux
 
 def without_comments(grid: Grid, options: ReadOptions) -> tuple[Grid, dict[int, str]]:
     """The grid without OT-Help's comments and trailing tags, or the rows to ignore; and those rows, with reasons."""
-    values = grid.values
+    grid, values = grid.without_columns(labels.annotations(grid)), grid.values
     reasons = {IGNORED: row_roles(grid, options)["ignore"]}
     texts = values.texts.tolist()
     if "/**" in "\0".join(texts):
@@ -38,6 +38,9 @@ def without_comments(grid: Grid, options: ReadOptions) -> tuple[Grid, dict[int, 
 
 def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
     """The tableaux of a grid. `source` is returned with them, filled in with what was understood."""
+    added = [
+        f'column {column_letters(c)} ("{text}"): our own results' for c, (_, text) in labels.annotations(grid).items()
+    ]
     grid, dropped = without_comments(grid, options)
     header = require_header(grid, options)
     body = read_body(grid, header, options)
@@ -72,6 +75,9 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
         if all_negative(violations):
             raise _which_signs(grid, weights[0])
     violations, note = signed(violations, options.violation_signs, "violation")
+    reading = {"violation_signs": "negative" if note else "as-written", "decimal": options.decimal}
+    reading |= {"repeated_inputs": options.repeated_inputs}
+    reading |= {"weight_signs": "negative" if grammar.notes else "as-written" for grammar in grammars}
     notes = [*body.notes, *columns.notes, *dict.fromkeys(numbers.notes), *notes, *filter(None, [note])]
     if len(set(constraints)) < len(constraints):
         notes.append("Some constraints have the same name. Their weights can be given only in order.")
@@ -95,7 +101,9 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
             description=", ".join(
                 filter(None, [describe(grid, header, body, columns, bool(overt)), source.description])
             ),
-            set_aside=(*set_aside(grid, header, body, columns, weights, dropped), *source.set_aside),
+            set_aside=(*set_aside(grid, header, body, columns, weights, dropped), *added, *source.set_aside),
+            reading={name: value for name, value in reading.items() if value},
+            row_weights=dict(zip(grammars[0].names, grammars[0].weights, strict=True)) if grammars else None,
         ),
     )
 

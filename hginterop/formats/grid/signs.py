@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hginterop.arrays import Floats
+from hginterop.errors import HGInteropError
+from hginterop.options import WriteOptions
 
 
 def all_negative(values: ArrayLike) -> bool:
@@ -22,3 +24,15 @@ def signed(values: ArrayLike, option: str | None, what: str) -> tuple[Floats, st
             f"Every non-zero {what} is negative, so -2 is read as 2. If they are rewards, give --{what}-signs as-written."
         )
     return array, None
+
+
+def check_writable(values: ArrayLike, options: WriteOptions, what: str) -> list[str]:
+    """Refuse to write to text what would be read back with the other sign, unless the options insist."""
+    if not all_negative(values):
+        return []
+    if not options.allow_all_negative:
+        raise HGInteropError(
+            f"every non-zero {what} is negative, and text can't record that they are meant so: they would be read back "
+            f"as positive. Write an .xlsx file, or give --allow-all-negative, and read it with --{what}-signs as-written."
+        )
+    return [f"Every non-zero {what} is negative. To read them back as they are, give --{what}-signs as-written."]

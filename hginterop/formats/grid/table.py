@@ -1,10 +1,11 @@
 """A grid of cells, held as codes so that each distinct value is looked at only once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -111,6 +112,8 @@ class Grid:
     """The file's columns that hold formulas of weighted sums or probabilities, with the function that shows it."""
     comma_likely: bool = False
     """Whether the file was saved as it is where decimal commas are the custom."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The role that an earlier run gave to the column under each of these headings."""
     own: bool = False
     """Whether this is a CSV file as we write them."""
 
@@ -127,11 +130,13 @@ class Grid:
         return cls(table, values, used_rows, used_columns, where)
 
     @classmethod
-    def of_list(cls, rows: Ints, columns: Ints, cells: Sequence[Cell], where: Place) -> "Grid":
-        """From the row, column and value of each cell, where the values may be of any kind."""
+    def of_list(
+        cls, rows: Ints, columns: Ints, cells: Sequence[Any], where: Place, convert: Callable[[Any], Cell]
+    ) -> "Grid":
+        """From the row, column and value of each cell, where `convert` makes a cell of any value that is not text."""
         raw, values = Values(), Values()
         codes = raw.add(cells, len(cells))
-        tidy = values.add((c.strip(SPACES) if isinstance(c, str) else c for c in raw.index), len(raw.index))
+        tidy = values.add((c.strip(SPACES) if isinstance(c, str) else convert(c) for c in raw.index), len(raw.index))
         return cls.of_cells(rows, columns, tidy[codes], values, where)
 
     @cached_property
@@ -183,15 +188,11 @@ class Grid:
         grid = replace(self, codes=np.where(blanked[:, None], 0, self.codes)) if blanked.any() else self
         return grid.without_rows(~grid.codes.any(axis=0))
 
-    def to_rows(self) -> list[list[Cell]]:
-        """The cells at their places in the file. Each row ends with its last filled cell."""
-        rows: list[list[Cell]] = [[]] * (int(self.rows[-1]) + 1 if self.height else 0)
-        for row, codes in zip(self.rows.tolist(), self.codes.T, strict=True):
-            filled = np.flatnonzero(codes)
-            spread = np.zeros(self.columns[filled[-1]] + 1, np.int32)
-            spread[self.columns[filled]] = codes[filled]
-            rows[row] = self.values.cells[spread].tolist()
-        return rows
+    def filled(self) -> dict[tuple[int, int], Cell]:
+        """Each cell that holds something, by its row and column in the file."""
+        columns, rows = np.nonzero(self.codes)
+        places = zip(self.rows[rows].tolist(), self.columns[columns].tolist(), strict=True)
+        return dict(zip(places, self.values.cells[self.codes[columns, rows]].tolist(), strict=True))
 
 
 def ranks(positions: Ints, spaced: bool = False) -> tuple[Ints, Ints]:

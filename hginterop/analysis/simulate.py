@@ -1,0 +1,34 @@
+"""New frequencies, drawn from a grammar."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hginterop.analysis.counts import is_whole
+from hginterop.errors import HGInteropError
+from hginterop.scored import Scored
+from hginterop.tableaux import Tableaux
+
+
+def simulate(result: Scored, sample_size: int | None = None, seed: int = 0) -> Tableaux:
+    """The tableaux of a score or a fit, with frequencies drawn from its probabilities.
+
+    Each tableau gets `sample_size` observations; by default, as many as it has.
+    """
+    if not isinstance(result, Scored):
+        raise HGInteropError(f"simulate takes the result of score or fit, not a {type(result).__name__}")
+    data = result.data
+    totals = data.batch.totals(data.frequencies) if sample_size is None else np.full(len(data), float(sample_size))
+    if not (totals.any() and is_whole(totals) and 0 <= totals.min() <= totals.max() <= 1e15):
+        raise HGInteropError("give the number of observations to draw for each tableau, as with --sample-size 100.")
+    if seed < 0:
+        raise HGInteropError(f"the seed is a whole number, 0 or more, not {seed}")
+    rng, counts = np.random.default_rng(seed), np.zeros(len(data.candidates))
+    for rows in data.batch.by_size():
+        # The last candidate gets whatever rounding leaves over, so it must be one that can win.
+        rows = np.take_along_axis(rows, np.argsort(result.probabilities[rows], axis=1, kind="stable"), axis=1)
+        chances, sizes = result.probabilities[rows], np.rint(totals[data.batch.tableau_of[rows[:, 0]]])
+        counts[rows] = rng.multinomial(sizes.astype(np.int64), chances / chances.sum(axis=1, keepdims=True))
+    note = f"The frequencies are simulated from {result.title}, with seed {seed}."
+    frequencies = np.bincount(data.outcomes, counts, len(counts))
+    return replace(data, frequencies=frequencies, columns={}, grammars=(), notes=(note,), source=None)

@@ -1,0 +1,41 @@
+"""A pandas frame as a grid."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hginterop.errors import Place
+from hginterop.formats.grid.cells import DATE, Cell
+from hginterop.formats.grid.parse import read_grid
+from hginterop.formats.grid.table import Grid
+from hginterop.options import ReadOptions
+from hginterop.source import Source
+from hginterop.tableaux import Tableaux
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NAME = "the frame"
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, str):
+        return value
+    return DATE if hasattr(value, "isoformat") else float(value) if hasattr(value, "__float__") else str(value)
+
+
+def read_frame(frame: "pd.DataFrame", options: ReadOptions) -> Tableaux:
+    """Its column names are the first row, unless they only count the columns. A named index is a column too."""
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
+    names = [["" if str(name).startswith("Unnamed: ") else name for name in level] for level in levels]
+    head = np.array([] if names == [list(range(frame.shape[1]))] else names, dtype=object).reshape(
+        -1, frame.shape[1] or 1
+    )
+    table = np.vstack([head[:, : frame.shape[1]], frame.to_numpy(dtype=object, na_value="")])
+    rows, columns = np.nonzero(table != "")
+    grid = Grid.of_list(rows, columns, table[rows, columns].tolist(), Place(NAME), _cell)
+    data = read_grid(grid, Source(NAME, "frame", b""), options)
+    return replace(data, source=data.source and replace(data.source, layout=None))

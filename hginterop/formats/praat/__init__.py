@@ -1,0 +1,48 @@
+"""Praat's OTGrammar, PairDistribution and Collection files."""
+
+from collections.abc import Callable, Sequence
+
+from hginterop.format import Format, Written
+from hginterop.formats.praat.objects import is_praat
+from hginterop.formats.praat.reading import read_praat
+from hginterop.hookspecs import hookimpl
+from hginterop.options import ReadOptions, WriteOptions
+from hginterop.scored import Scored
+from hginterop.tableaux import Tableaux
+
+
+class PraatGrammar(Format):
+    name = "otgrammar"
+    title = "Praat grammar"
+
+    def recognises(self, content: bytes) -> bool:
+        return is_praat(content)
+
+    def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
+        return read_praat(content, name, options)
+
+    def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
+        from hginterop.formats.praat.writing import grammar_file
+
+        return grammar_file(data, scored, options, together=isinstance(self, PraatCollection))
+
+
+class PraatCollection(PraatGrammar):
+    name = "collection"
+    title = "Praat grammar and frequencies in one file"
+
+
+class PraatPairs(PraatGrammar):
+    name = "pairdistribution"
+    title = "Praat frequencies, read with --frequencies"
+
+    def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
+        from hginterop.formats.praat.writing import pair_distribution
+
+        return pair_distribution(data)
+
+
+@hookimpl
+def register_formats(register: Callable[[type[Format]], None]) -> None:
+    for cls in (PraatGrammar, PraatCollection, PraatPairs):
+        register(cls)

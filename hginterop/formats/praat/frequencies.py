@@ -1,0 +1,87 @@
+"""Matches Praat's frequencies to candidates."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
+from hginterop.formats.grid.labels import ARROW, untagged
+from hginterop.formats.praat.objects import Frequencies, is_praat, objects
+from hginterop.tableaux import Tableaux
+
+
+def with_frequency_file(data: Tableaux, content: bytes, name: str, which: str | None) -> Tableaux:
+    found = objects(content, name)[1] if is_praat(content) else []
+    if not found:
+        raise HGInteropError("it holds no PairDistribution or Distributions object.", Place(name))
+    notes = (f"The frequencies are those of {name}, not the file's own.",) if data.frequencies.any() else ()
+    return with_frequencies(replace(data, notes=data.notes + notes), found, name, which)
+
+
+def _chosen(found: Sequence[Frequencies], name: str, which: str | None) -> tuple[Frequencies, list[str]]:
+    labels = [f'{k}, the {own.kind} "{own.name}"' for k, own in enumerate(found, 1)]
+    if which is not None:
+        matches = [own for k, own in enumerate(found, 1) if str(which).casefold() in (str(k), own.name.casefold())]
+        if not matches:
+            hint = suggestion(str(which), (own.name for own in found))
+            raise HGInteropError(
+                f'there is no distribution "{which}".{hint} There are: {"; ".join(labels)}.', Place(name)
+            )
+        return matches[0], []
+    pairs = [own for own in found if own.kind == "PairDistribution"]
+    if len(usable := pairs or found) > 1:
+        numbers = [k for k, own in enumerate(found) if any(own is other for other in usable)]
+        raise AmbiguousError(
+            f"it has several sets of frequencies: {'; '.join(labels[k] for k in numbers)}. Choose one by its number or "
+            f"name, as with --distribution {numbers[0] + 1}.",
+            Place(name),
+            [Choice(f"Frequencies {labels[k]}", {"distribution": str(k + 1)}) for k in numbers],
+        )
+    note = "The frequencies are the PairDistribution's, not those of the Distributions object. --distribution picks another."
+    return usable[0], [note] if len(found) > 1 else []
+
+
+def with_frequencies(data: Tableaux, found: Sequence[Frequencies], name: str, which: str | None) -> Tableaux:
+    """An output is a candidate's label or, with hidden structure, an overt form."""
+    chosen, notes = _chosen(found, name, which)
+    owners = data.batch.tableau_of.tolist()
+    rows: dict[tuple[object, str], list[int]] = defaultdict(list)
+    for row, candidate in enumerate(data.candidates):
+        forms = [candidate] if data.overt is None else [data.overt[row] + ARROW + candidate]
+        forms += [data.overt[row]] if data.overt is not None and data.outcomes[row] == row else []
+        for key in ((owner, form) for owner in (None, owners[row], data.inputs[owners[row]]) for form in forms):
+            rows[key].append(row)
+    given: dict[tuple[object, str], list[float]] = defaultdict(list)
+    for input, output, weight in chosen.pairs:
+        owner: object = input
+        if input is not None:
+            (plain,), number = untagged([input]), input.rpartition("{#")[2].rstrip("}")
+            numbered = plain != input and 1 < int(number) <= len(data) and data.inputs[int(number) - 1] == plain
+            owner = int(number) - 1 if numbered else plain
+        given[owner, untagged([output])[0]].append(weight)
+    frequencies, unknown = np.zeros(len(owners)), []
+    for (owner, output), weights in given.items():
+        places = rows.get((owner, output), [])
+        if not places and isinstance(owner, str):
+            places = rows.get((owner.strip("/|"), output), [])
+        if owner is None and len({owners[row] for row in places}) > 1 and any(weights):
+            message = f'"{output}" is a candidate in several tableaux. Label its row "input{ARROW}output".'
+            raise HGInteropError(message, Place(name))
+        if len(places) > len(weights) and places:
+            # As in Praat, an input means the first tableau that has it.
+            places = [row for row in places if owners[row] == owners[places[0]]]
+        if len(places) == len(weights):
+            frequencies[places] += weights
+        elif places:
+            frequencies[places[0]] += sum(weights)
+        elif any(weights):
+            unknown.append(f"{owner} → {output}" if isinstance(owner, str) else output)
+    if unknown:
+        message = (
+            f"some frequencies belong to no candidate: {listing(unknown, 4)}. Correct them, or add the candidates."
+        )
+        raise HGInteropError(message, Place(name))
+    frequencies = np.bincount(data.outcomes, frequencies, len(owners)).astype(float)
+    return replace(data, frequencies=frequencies, notes=(*data.notes, *notes, *chosen.notes))

@@ -1,0 +1,63 @@
+"""Files of Gaussian priors: a constraint, a mean and a spread on each line."""
+
+import math
+import os
+import re
+from dataclasses import dataclass
+
+from hginterop.errors import HGInteropError, Place
+from hginterop.formats.files import FilePath, load
+from hginterop.formats.lists import Listing, grids_of
+
+_KINDS = {
+    "sd": ("sigma", "σ", "sd", "stdev", "stddev", "standarddeviation"),
+    "variance": ("sigma2", "sigma²", "σ2", "σ²", "sigmasquared", "variance", "var"),
+}
+_MEANS = ("mu", "μ", "µ", "mean")
+
+
+@dataclass(frozen=True)
+class Priors:
+    names: list[str]
+    mu: list[float]
+    sigma: list[float]
+    """Standard deviations, as in a penalty of (w - μ)² / 2σ²."""
+    notes: list[str]
+
+
+def read_priors(path: FilePath, kind: str | None) -> Priors:
+    """`kind` says what the third column holds: "sd", or "variance" as in the MaxEnt Grammar Tool."""
+    name = os.fspath(path)
+    tables = (Listing(grid) for grid in grids_of(load(path), name))
+    table = next((table for table in tables if any(len(table.filled(row)) > 2 for row in table.rows)), None)
+    if table is None:
+        raise HGInteropError("a prior file has a constraint, a mean and a spread on each line.", Place(name))
+    grid, rows = table.grid, [row for row in table.rows if len(table.filled(row)) > 1]
+    *_, label, mean, spread = table.filled(next(row for row in rows if len(table.filled(row)) > 2))
+    if table.value(rows[0], spread) is None and table.value(rows[0], mean) is None:
+        keys = [re.sub(r"[\s^*_.]", "", text.casefold()) for text in grid.texts(rows.pop(0))]
+        mean = next((column for column, key in enumerate(keys) if key in _MEANS), mean)
+        for said, headings in _KINDS.items():
+            if found := [column for column, key in enumerate(keys) if key in headings]:
+                spread, kind = found[0], kind or said
+        label = next((column for column, key in enumerate(keys) if key.startswith("constraint")), label)
+    if kind is None:
+        raise HGInteropError(
+            "its third column may be a standard deviation, as in maxent.ot, or a variance, as in the MaxEnt Grammar "
+            "Tool. Give --prior-kind sd or --prior-kind variance.",
+            Place(name),
+        )
+    mu, spreads = (
+        [table.number(row, column, what) for row in rows] for column, what in ((mean, "a mean"), (spread, "a spread"))
+    )
+    for row, value in zip(rows, spreads, strict=True):
+        if value <= 0:
+            raise HGInteropError(f"a prior's spread must be above 0, not {value:g}.", grid.place(row, spread))
+    notes = []
+    if kind == "variance":
+        spreads = [math.sqrt(value / 2) for value in spreads]
+        notes.append("The prior is the MaxEnt Grammar Tool's, (w - μ)²/σ² with no factor 2, so our σ is √(σ²/2).")
+        if min(mu, default=0) < 0 and max(mu) <= 0:
+            mu = [0.0 - value for value in mu]
+            notes.append("Its means are negative, as that tool's weights are inside it, so -2 is read as 2.")
+    return Priors([grid.text(row, label) for row in rows], mu, spreads, notes)

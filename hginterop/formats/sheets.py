@@ -1,0 +1,143 @@
+"""The cells of any spreadsheet, sheet by sheet."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date, time, timedelta
+from io import BytesIO
+from itertools import chain, compress
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from hginterop.arrays import Ints
+from hginterop.errors import HGInteropError, Place
+from hginterop.formats import limits
+from hginterop.formats.grid.cells import DATE, UNCOMPUTED, Cell, error_cell
+from hginterop.formats.grid.table import Grid
+from hginterop.formats.xlsx.package import Package
+from hginterop.formats.xlsx.scanning import SheetXML
+
+ZIP, OLE = b"PK\3\4", b"\xd0\xcf\x11\xe0"
+_ROOMY = 2_000_000
+"""The reader keeps the whole rectangle of a sheet in memory. A sparse one larger than this is squeezed first."""
+_ODS_GAP = re.compile(
+    r'(table:number-rows-repeated=")\d{4,}(?="[^>]*>(?:\s*<table:table-cell[^>]*/>)*\s*</table:table-row>)'
+    r'|(table:number-columns-repeated=")\d{3,}(?="[^>]*/>)'
+)
+
+
+def is_spreadsheet(content: bytes) -> bool:
+    return content.startswith((ZIP, OLE))
+
+
+@contextmanager
+def intact(place: Place) -> Iterator[None]:
+    """Whatever goes wrong while a workbook is taken apart, the user is told the same thing."""
+    try:
+        yield
+    except (HGInteropError, MemoryError, KeyboardInterrupt):
+        raise
+    except PasswordError:
+        raise HGInteropError("it is protected by a password. Save a copy without one.", place) from None
+    except BaseException as error:  # A panic in the reader is no Exception.
+        message = "it is damaged, or is not a spreadsheet. Open it in Excel or LibreOffice, and save it as .xlsx."
+        raise HGInteropError(message, place) from error
+
+
+class Sheets:
+    def __init__(self, content: bytes, name: str) -> None:
+        self.content, self.file = content, name
+        self.package: Package | None = None
+        self._grids: dict[str, Grid] = {}
+        with intact(Place(name)):
+            if content.startswith(ZIP):
+                archive = zipfile.ZipFile(BytesIO(content))
+                limits.check_unpacked(sum(info.file_size for info in archive.infolist()), Place(name))
+                if "content.xml" in archive.namelist():
+                    content = _without_gaps(archive)
+                elif not any(part.endswith("workbook.bin") for part in archive.namelist()):
+                    self.package = Package(content)
+            self._book = CalamineWorkbook.from_filelike(BytesIO(content))
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    @staticmethod
+    def of(content: bytes, name: str) -> "Sheets":
+        """The same object while something else holds it, so that annotating a file does not read it again."""
+        return _OPEN.get((id(content), name)) or _OPEN.setdefault((id(content), name), Sheets(content, name))
+
+    def grid(self, name: str) -> Grid:
+        if name not in self._grids:
+            with intact(where := Place(self.file, name)):
+                self._grids[name] = self._excel(self.package, where) if self.package else self._other(where)
+        return self._grids[name]
+
+    def _other(self, where: Place) -> Grid:
+        sheet = self._book.get_sheet_by_name(where.sheet or "")
+        grid = Grid.of_list(*_cells(sheet, where), where, _cell)
+        return replace(grid, merged=sheet.merged_cell_ranges) if self.content.startswith(OLE) else grid
+
+    def _excel(self, package: Package, where: Place) -> Grid:
+        name = where.sheet or ""
+        part = package.sheets()[name]
+        xml = SheetXML(package.read(part))
+        count, used = xml.data.count("</c>"), xml.filled_columns()
+        limits.check(count, limits.CELLS, "cells", where)
+        limits.check(len(used), limits.COLUMNS, "columns", where)
+        if (xml.last_row() + 1) * (max(used, default=0) + 1) > _ROOMY + 10 * count:
+            squeezed, true_rows, true_columns = xml.squeezed()
+            limits.check_table(len(true_rows), len(true_columns), where)
+            copy = Package(self.content)
+            copy.write(part, squeezed)
+            book = CalamineWorkbook.from_filelike(BytesIO(copy.saved(zipfile.ZIP_STORED)))
+            rows, columns, cells = _cells(book.get_sheet_by_name(name), where)
+            rows, columns = np.array(true_rows, np.intp)[rows], np.array(true_columns, np.intp)[columns]
+        else:
+            rows, columns, cells = _cells(self._book.get_sheet_by_name(name), where)
+        if blank := xml.uncomputed():
+            more = np.array(blank).T
+            rows, columns, cells = (
+                np.append(rows, more[0]),
+                np.append(columns, more[1]),
+                cells + [UNCOMPUTED] * len(blank),
+            )
+        grid = Grid.of_list(rows, columns, cells, where, _cell)
+        return replace(grid, merged=xml.merged(), hidden_rows=xml.hidden_rows(), computed=xml.computed())
+
+
+_OPEN: WeakValueDictionary[tuple[int, str], Sheets] = WeakValueDictionary()
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, CellError):
+        return error_cell(value.value)
+    if isinstance(value, date | time | timedelta):
+        return DATE
+    cell: Cell = float(value) if isinstance(value, int) else value
+    return cell
+
+
+def _cells(sheet: Any, where: Place) -> tuple[Ints, Ints, list[Any]]:
+    """The row, column and value of each filled cell."""
+    if sheet.start is None:
+        return np.zeros(0, np.intp), np.zeros(0, np.intp), []
+    limits.check(sheet.height * sheet.width, limits.CELLS, "cells (rows times columns)", where)
+    values = list(chain.from_iterable(sheet.to_python(preserve_errors=True)))
+    filled = np.fromiter(values, object, len(values)) != ""
+    rows, columns = np.divmod(np.flatnonzero(filled), sheet.width)
+    return rows + sheet.start[0], columns + sheet.start[1], list(compress(values, filled.tolist()))
+
+
+def _without_gaps(archive: zipfile.ZipFile) -> bytes:
+    """An OpenDocument file in which each vast run of empty rows or columns is cut to 99."""
+    with zipfile.ZipFile(buffer := BytesIO(), "w") as copy:
+        for part in ("mimetype", "META-INF/manifest.xml"):
+            copy.writestr(part, archive.read(part))
+        copy.writestr("content.xml", _ODS_GAP.sub(r"\1\g<2>99", archive.read("content.xml").decode()))
+    return buffer.getvalue()

@@ -1,0 +1,127 @@
+"""Spreadsheets: picks the sheet with the tableaux, and brings in what an earlier run left in the workbook."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
+from hginterop.format import Format, Written, grammars_to_write
+from hginterop.formats.grid.header import find_header
+from hginterop.formats.grid.labels import annotations
+from hginterop.formats.grid.parse import read_grid, without_comments
+from hginterop.formats.sheets import Sheets, is_spreadsheet
+from hginterop.formats.xlsx.stored import SUMMARY, Summary, is_summary
+from hginterop.hookspecs import hookimpl
+from hginterop.options import ReadOptions, WriteOptions
+from hginterop.scored import Scored
+from hginterop.source import Source
+from hginterop.tableaux import Tableaux
+
+
+def summaries(sheets: Sheets, everywhere: bool = False) -> dict[str, Summary]:
+    """Our summary sheets, by the name of the sheet that each is about."""
+    names = [name for name in sheets.names if everywhere or name.casefold().startswith(SUMMARY)]
+    found = {s.sheet: s for s in (Summary(sheets.grid(name)) for name in names[::-1] if is_summary(sheets.grid(name)))}
+    if len(lost := [name for name in found if name not in sheets.names]) == 1:
+        ours = _our_sheets(found)
+        free = [name for name in sheets.names if name not in found and name not in ours]
+        renamed = [name for name in free if annotations(sheets.grid(name))] or free
+        if len(renamed) == 1:
+            found[renamed[0]] = found.pop(lost[0])
+    return found
+
+
+def _our_sheets(found: dict[str, Summary]) -> set[str]:
+    return {
+        name for s in found.values() for name in (s.name, *(page for page, _ in s.record.get("pages", {}).values()))
+    }
+
+
+def summary_of(sheets: Sheets, name: str) -> Summary | None:
+    """The summary of a sheet of tableaux. It is looked for under other names only if the sheet has our columns."""
+    return summaries(sheets).get(name) or (
+        summaries(sheets, True).get(name) if annotations(sheets.grid(name)) else None
+    )
+
+
+def _sheet_name(sheets: Sheets, options: ReadOptions) -> str:
+    place = Place(sheets.file)
+    if (asked := options.sheet) is not None:
+        for key in (str, lambda name: name.strip().casefold()):
+            if found := [name for name in sheets.names if key(name) == key(str(asked))]:
+                return found[0]
+        hint = suggestion(str(asked), sheets.names)
+        raise HGInteropError(f'there is no sheet "{asked}".{hint} The sheets are {listing(sheets.names, 20)}.', place)
+    if len(sheets.names) == 1:
+        return sheets.names[0]
+    ours = summaries(sheets, everywhere=True)
+    free = [name for name in sheets.names if name not in _our_sheets(ours) and sheets.grid(name).height]
+    headers = {name: find_header(without_comments(sheets.grid(name), ReadOptions())[0], ReadOptions()) for name in free}
+    likely = [name for name, header in headers.items() if header and header.sure] or [
+        name for name in free if headers[name]
+    ]
+    for preferred in (sheets.visible, ours):
+        likely = [name for name in likely if name in preferred] or likely
+    if len(likely) > 1:
+        message = f'several sheets may hold tableaux: {listing(likely, 20)}. Choose one, as with --sheet "{likely[0]}".'
+        raise AmbiguousError(message, place, [Choice(f"Sheet {name}", {"sheet": name}) for name in likely])
+    if not likely and not free:
+        raise HGInteropError("there is nothing in it. Type tableaux into a sheet, and save it.", place)
+    return (likely or free)[0]
+
+
+class Workbook(Format):
+    name = "xlsx"
+    title = "Excel workbook"
+
+    def recognises(self, content: bytes) -> bool:
+        return is_spreadsheet(content)
+
+    def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
+        sheets = Sheets.of(content, name)
+        sheet = _sheet_name(sheets, options)
+        grid, summary = sheets.grid(sheet), summary_of(sheets, sheet)
+        ours = _our_sheets(summaries(sheets) | ({sheet: summary} if summary else {}))
+        others = tuple(
+            f"sheet {other}: another sheet" for other in sheets.names if other != sheet and other not in ours
+        )
+        source = Source(
+            name, "xlsx" if sheets.package else "spreadsheet", content, sheet, set_aside=others, opened=sheets
+        )
+        if summary is None:
+            return read_grid(grid, source, options)
+        recorded = {key: value for key, value in summary.record.get("reading", {}).items() if not getattr(options, key)}
+        data = read_grid(replace(grid, roles=summary.record.get("roles", {})), source, replace(options, **recorded))
+        return replace(data, grammars=summary.settle(data, options.weights_from))
+
+    def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
+        from hginterop.formats.xlsx.book import Book
+        from hginterop.formats.xlsx.summary import summary_page, write_summary
+        from hginterop.formats.xlsx.table import SHEET, add_table
+
+        data = replace(data, source=None)
+        book, (grammars, remarks) = Book(), grammars_to_write(data, scored)
+        _, notes = add_table(book, data)
+        write_summary(book, book.new_page(SUMMARY), summary_page(SHEET, grammars, {}), data, grammars, None, {})
+        return Written(book.saved(self.name), notes=(*notes, *remarks))
+
+
+class MacroWorkbook(Workbook):
+    name = "xlsm"
+    title = "Excel workbook with macros"
+
+
+class OldWorkbook(Workbook):
+    name = "xls"
+    title = "Excel 97-2003 workbook"
+    write = Format.write
+
+
+class OpenDocument(OldWorkbook):
+    name = "ods"
+    title = "OpenDocument spreadsheet"
+
+
+@hookimpl
+def register_formats(register: Callable[[type[Format]], None]) -> None:
+    for cls in (Workbook, MacroWorkbook, OldWorkbook, OpenDocument):
+        register(cls)

@@ -1,0 +1,189 @@
+"""Files of weights: lists of names and values, other programs' results, and our own."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from hginterop.errors import HGInteropError, Place
+from hginterop.formats.decode import decode
+from hginterop.formats.files import FilePath, load, parse
+from hginterop.formats.grid import words
+from hginterop.formats.grid.cells import number_text
+from hginterop.formats.grid.signs import check_writable, signed
+from hginterop.formats.grid.table import Grid
+from hginterop.formats.lists import Listing, grids_of
+from hginterop.grammar import Grammar
+from hginterop.options import ReadOptions, WriteOptions
+
+FORMAT_VERSION = 1
+_OURS = "# hginterop weights "
+_SETTINGS = ("model", "values", "strategy", "noise", "tolerance", "options", "remarks")
+_TOOL_LINE = re.compile(r"^(.+?) \(mu=[^\n]*\)\t(\S+)\s*$", re.MULTILINE)
+_VALUE_HEADINGS = words.WEIGHTS | {"value", "values", "initialvalue", "ranking", "rankingvalue"}
+
+
+def weights_file(grammars: Sequence[Grammar], options: WriteOptions) -> tuple[bytes, list[str]]:
+    """A tab-delimited file with a column for each model, and notes."""
+    notes = [note for g in grammars if g.values == "weights" for note in check_writable(g.weights, options, "weight")]
+    settings = [{key: value for key in _SETTINGS if (value := getattr(g, key)) not in (None, (), {})} for g in grammars]
+    lines = [_OURS + json.dumps({"format_version": FORMAT_VERSION, "columns": settings})]
+    lines.append("\t".join(["Constraint", *(g.model or "Weight" for g in grammars)]))
+    for k, name in enumerate(grammars[0].names):
+        lines.append("\t".join([" ".join(name.split()), *(number_text(g.weights[k]) for g in grammars)]))
+    return "".join(f"{line}\r\n" for line in lines).encode(errors="replace"), notes
+
+
+def read_weights(path: FilePath, options: ReadOptions) -> tuple[Grammar, ...]:
+    """The grammars in a file. Only the options on signs and decimal marks apply to it."""
+    content, name = load(path), os.fspath(path)
+    options = ReadOptions(weight_signs=options.weight_signs, decimal=options.decimal, weights_from=options.weights_from)
+    if not content.startswith((b"PK", b"\xd0\xcf", b"ooBinary")):
+        text = decode(content, name).strip()
+        if text.startswith("{"):
+            return _from_json(text, name)
+        if text.lstrip('"').startswith(_OURS):
+            return _ours(content, text, name, options)
+        if "|weights| after optimization" in text:
+            pairs = _TOOL_LINE.findall(text.rpartition("|weights| after optimization")[2].replace("\r", "\n"))
+            try:
+                return (Grammar(tuple(n for n, _ in pairs), tuple(float(w) for _, w in pairs), name),)
+            except ValueError as error:
+                raise HGInteropError(f"a weight is not a number ({error}).", Place(name)) from None
+    try:
+        data = parse(content, name, options)
+    except HGInteropError as error:
+        if b"ooTextFile" in content[:200].replace(b"\0", b"") or content.startswith(b"ooBinary"):
+            raise
+        unread = error
+    else:
+        if data.grammars:
+            return tuple(
+                replace(g, origin=g.origin if name in g.origin else f"{g.origin} of {name}") for g in data.grammars
+            )
+        unread = HGInteropError("it holds tableaux, but no weights.", Place(name))
+    problems = []
+    for grid in grids_of(content, name):
+        try:
+            if grammar := _listed(grid, options):
+                return (grammar,)
+        except HGInteropError as error:
+            problems.append(error)
+    if problems or "no tableaux were found" not in unread.message:
+        raise next(iter(problems), unread)
+    raise HGInteropError(
+        "no weights were found. List each constraint's name and its weight, one pair a line.", Place(name)
+    )
+
+
+def _grammar(names: Sequence[str], values: Sequence[float], origin: str, options: ReadOptions) -> Grammar:
+    weights, note = signed(values, options.weight_signs, "weight")
+    return Grammar(tuple(names), tuple(weights.tolist()), origin, notes=(note,) if note else ())
+
+
+def _listed(grid: Grid, options: ReadOptions) -> Grammar | None:
+    """Names down a column with their weights beside them, or along a row with their weights under them."""
+    table = Listing(grid, options.decimal)
+    rows = [row for row in table.rows if len(table.filled(row)) > 1]
+    if not rows:
+        pairs = [re.fullmatch(r"(.+?)\s*[=:]\s*(\S+)", grid.text(row, 0)) for row in table.rows]
+        if not pairs or not all(pairs):
+            return None
+        cells = [part for pair in pairs if pair for part in pair.groups()]
+        places = grid.rows[table.rows].repeat(2)
+        return _listed(Grid.of_list(places, places * 0 + [0, 1] * len(pairs), cells, grid.where, str), options)
+    top, columns = rows[0], table.filled(rows[0])
+    headed = all(table.value(top, column) is None for column in columns)
+    under = table.filled(rows[1]) if len(rows) == 2 else []
+    if (
+        headed
+        and under
+        and (table.value(rows[1], under[0]) is not None or words.is_weights(grid.text(rows[1], under[0])))
+    ):
+        columns = [c for c in columns if not words.is_weights(grid.text(rows[1], c))]
+        values = [table.number(rows[1], column, "a weight") for column in columns]
+        return _grammar([grid.text(top, column) for column in columns], values, grid.where.file, options)
+    named = [column for column in columns if headed and words.key(grid.text(top, column)) in _VALUE_HEADINGS]
+    rows = (
+        rows[1:]
+        if named or (headed and words.key(grid.text(top, columns[0])).startswith(("constraint", "name")))
+        else rows
+    )
+    if not rows or not any(table.value(row, column) is not None for row in rows for column in table.filled(row)):
+        return None
+    left, *others = [column for column in table.filled(rows[0]) if grid.text(rows[0], column) not in ("=", ":")]
+    if (
+        len(numeric := [column for column in others if table.value(rows[0], column) is not None]) > 1
+        and len(named) != 1
+    ):
+        if len(others) > 2:
+            return None
+        message = 'there are several numbers for each name. Head the right column "weight". A prior goes with --prior.'
+        raise HGInteropError(message, grid.place(rows[0]))
+    column = (named or numeric or others)[0]
+    while column > left + 1 and left not in table.filled(top):
+        left += 1
+    names = [grid.text(row, left).rstrip(":") for row in rows]
+    return _grammar(names, [table.number(row, column, "a weight") for row in rows], grid.where.file, options)
+
+
+def _with_settings(grammar: Grammar, settings: dict[str, Any]) -> Grammar:
+    kinds = {"noise": float, "tolerance": float, "options": dict, "remarks": tuple}
+    given: dict[str, Any] = {
+        key: kinds.get(key, str)(settings[key]) for key in _SETTINGS if settings.get(key) is not None
+    }
+    if len(given.get("remarks", ())) != len(grammar.names):
+        given["remarks"] = ()
+    return replace(grammar, **given)
+
+
+def _ours(content: bytes, text: str, name: str, options: ReadOptions) -> tuple[Grammar, ...]:
+    head = text.splitlines()[0].rstrip("\t")
+    try:
+        # A spreadsheet that saves the file again puts this line in quotation marks.
+        record = json.loads((head[1:-1].replace('""', '"') if head[0] == '"' else head).removeprefix(_OURS))
+        _check_version(record, name)
+        table = Listing(next(grids_of(content, name)), options.decimal)
+        rows, grammars = [row for row in range(table.grid.height) if table.grid.rows[row] > table.grid.rows[1]], []
+        for column, settings in enumerate(record["columns"], 1):
+            own = options if settings.get("values") == "weights" else replace(options, weight_signs="as-written")
+            values = [table.number(row, column, "a weight") for row in rows]
+            grammars.append(
+                _with_settings(_grammar([table.grid.text(row, 0) for row in rows], values, name, own), settings)
+            )
+    except HGInteropError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise HGInteropError(
+            "its first line, which records the models, does not match the rest. Delete that line.", Place(name)
+        ) from None
+    return tuple(grammars)
+
+
+def _check_version(record: dict[str, Any], name: str) -> None:
+    if record.get("format_version", 1) > FORMAT_VERSION:
+        raise HGInteropError("it was written by a later version of hginterop. Update hginterop.", Place(name))
+
+
+def _from_json(text: str, name: str) -> tuple[Grammar, ...]:
+    try:
+        record = json.loads(text)
+        if "models" not in record:
+            return (Grammar(tuple(record), tuple(map(float, record.values())), name),)
+        _check_version(record, name)
+        names = tuple(map(str, record["constraints"]))
+        grammars = [
+            _with_settings(
+                Grammar(names, tuple(float(own["weights"][k]) for k in range(len(names))), name, model=model), own
+            )
+            for model, own in record["models"].items()
+        ]
+        return (grammars[0], *grammars[1:])
+    except HGInteropError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise HGInteropError(
+            "this JSON is neither hginterop's results nor names with their weights.", Place(name)
+        ) from None

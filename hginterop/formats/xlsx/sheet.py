@@ -1,0 +1,194 @@
+"""Edits one sheet: its cells, column widths, data bars and panes."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hginterop.arrays import Floats, Ints
+from hginterop.errors import column_letters
+from hginterop.formats.xlsx.markup import LONGEST_TEXT, Element, attributes, tag, text
+from hginterop.formats.xlsx.scanning import CELL_REST, SheetXML, column_number, span
+from hginterop.progress import task
+
+Value = str | float | None
+
+ORDER = (
+    *("sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData", "sheetCalcPr", "sheetProtection"),
+    *("protectedRanges", "scenarios", "autoFilter", "sortState", "dataConsolidate", "customSheetViews", "mergeCells"),
+    *("phoneticPr", "conditionalFormatting", "dataValidations", "hyperlinks", "printOptions", "pageMargins"),
+    *("pageSetup", "headerFooter", "rowBreaks", "colBreaks", "customProperties", "cellWatches", "ignoredErrors"),
+    *("smartTags", "drawing"),
+)
+_ROWS_AT_ONCE = 4096
+_CELL = re.compile(rf'(<c r="([A-Z]+)\d+{CELL_REST})', re.DOTALL)
+_ROW = re.compile(r'<row r="(\d+)"')
+
+
+@dataclass(frozen=True, eq=False)
+class _Stripe:
+    """New cells of one column, in rising order of row. A blank one of style 0 is left out."""
+
+    column: int
+    rows: Ints
+    values: Sequence[Value] | Floats
+    styles: Ints
+
+    def xml(self, part: slice) -> list[str]:
+        start, values = f'<c r="{column_letters(self.column)}', self.values[part]
+        cells = zip((self.rows[part] + 1).tolist(), self.styles[part].tolist(), strict=True)
+        if isinstance(values, np.ndarray):
+            distinct, places = np.unique(values, return_inverse=True)
+            ends = np.array(list(map(_content, distinct.tolist())), dtype=object)[places].tolist()
+        else:
+            ends = list(map({value: _content(value) for value in set(values)}.__getitem__, values))
+        return [
+            f'{start}{row}" s="{style}"{end}' if style or end != "/>" else ""
+            for (row, style), end in zip(cells, ends, strict=True)
+        ]
+
+
+def _content(value: Value) -> str:
+    if isinstance(value, str):
+        return (
+            f' t="inlineStr"><is><t xml:space="preserve">{text(value[:LONGEST_TEXT])}</t></is></c>' if value else "/>"
+        )
+    if value is None or math.isnan(value):
+        return "/>"
+    if math.isinf(value):
+        return _content("∞" if value > 0 else "-∞")
+    return f"><v>{repr(float(value) + 0.0).removesuffix('.0')}</v></c>"
+
+
+class Sheet(SheetXML):
+    def __init__(self, xml: str) -> None:
+        super().__init__(xml)
+        self._stripes: list[_Stripe] = []
+
+    def put(self, column: int, rows: ArrayLike, values: Sequence[Value] | Floats, styles: ArrayLike) -> None:
+        """Write cells, each in a place that holds nothing. Text is always stored as text."""
+        places = np.asarray(rows, dtype=np.intp)
+        order, kinds = (
+            np.argsort(places, kind="stable"),
+            np.broadcast_to(np.asarray(styles, dtype=np.intp), places.shape),
+        )
+        ordered = values[order] if isinstance(values, np.ndarray) else [values[k] for k in order.tolist()]
+        self._stripes.append(_Stripe(column, places[order], ordered, kinds[order]))
+
+    def erase(self, columns: Iterable[int] | None, wanted: Callable[[int, int, str], bool]) -> None:
+        """Remove the cells, of some columns or of all, that `wanted` picks by row, column and XML."""
+        letters = "[A-Z]+" if columns is None else "|".join(map(column_letters, columns))
+        pattern = re.compile(rf'<c r="({letters})(\d+){CELL_REST}', re.DOTALL)
+        self.data = pattern.sub(lambda c: "" if wanted(int(c[2]) - 1, column_number(c[1]), c[0]) else c[0], self.data)
+
+    def set_columns(self, first: int, last: int, **settings: str) -> None:
+        """Give columns a width, say. Whatever else they had stays."""
+        columns, kept, left = self.frame.child("cols"), [], set(range(first + 1, last + 2))
+        for own in map(attributes, columns.children):
+            low, high = int(own["min"]), int(own["max"])
+            left -= set(range(max(low, first + 1), min(high, last + 1) + 1))
+            inside = (max(low, first + 1), min(high, last + 1), own | settings)
+            kept += [(low, min(high, first), own), inside, (max(low, last + 2), high, own)]
+        kept += [(column, column, settings) for column in left]
+        ordered = sorted((part for part in kept if part[0] <= part[1]), key=lambda part: part[0])
+        columns.children = [tag("col", own | {"min": str(low), "max": str(high)}) for low, high, own in ordered]
+        self.frame.put(columns, ORDER)
+
+    def set_width(self, column: int, width: float) -> None:
+        self.set_columns(column, column, width=f"{width:.1f}", customWidth="1")
+
+    def hidden_columns(self) -> set[int]:
+        hidden = [
+            own for own in map(attributes, self.frame.child("cols").children) if own.get("hidden") in ("1", "true")
+        ]
+        return {column for own in hidden for column in range(int(own["min"]) - 1, int(own["max"]))}
+
+    def set_view(self, frozen: tuple[int, int] | None = None, lines: bool = True) -> None:
+        """`frozen` is the numbers of rows and columns that don't scroll."""
+        pane = ""
+        if frozen:
+            corner = f"{column_letters(frozen[1])}{frozen[0] + 1}"
+            splits = f'xSplit="{frozen[1]}" ySplit="{frozen[0]}"'
+            pane = f'<pane {splits} topLeftCell="{corner}" activePane="bottomRight" state="frozen"/>'
+        view = f'<sheetView showGridLines="{lines:d}" workbookViewId="0">{pane}</sheetView>'
+        self.frame.put(Element(f"<sheetViews>{view}</sheetViews>"), ORDER)
+
+    def add_bars(self, column: int, rows: Ints, colour: str) -> None:
+        """Bars that run from 0 to 1."""
+        letters, priorities = column_letters(column), re.findall(r' priority="(\d+)"', str(self.frame))
+        self.frame.add(
+            f'<conditionalFormatting sqref="{letters}{rows.min() + 1}:{letters}{rows.max() + 1}">'
+            f'<cfRule type="dataBar" priority="{1 + max(map(int, priorities), default=0)}">'
+            '<dataBar minLength="0" maxLength="100"><cfvo type="num" val="0"/><cfvo type="num" val="1"/>'
+            f'<color rgb="FF{colour}"/></dataBar></cfRule></conditionalFormatting>',
+            ORDER,
+        )
+
+    def remove_bars(self, colours: Iterable[str]) -> None:
+        """Remove the bars of those colours, with any twin that Excel or LibreOffice gave them on saving."""
+        ours = re.compile(
+            rf'<cfRule [^>]*>\s*<dataBar\b(?:(?!</cfRule>).)*?rgb="..(?:{"|".join(colours)})".*?</cfRule>', re.DOTALL
+        )
+        xml = "\0".join(self.frame.children)
+        for key in re.findall(r"<x14:id>(.*?)<", "".join(ours.findall(xml))):
+            xml = re.sub(rf'(?s)<x14:cfRule [^>]*id="{re.escape(key)}".*?</x14:cfRule>', "", xml)
+        xml = re.sub(
+            r"<x14:conditionalFormatting\b[^>]*>\s*<xm:sqref>[^<]*</xm:sqref>\s*</x14:conditionalFormatting>", "", xml
+        )
+        xml = ours.sub("", xml)
+        for name in ("conditionalFormatting", "x14:conditionalFormattings", "ext", "extLst"):
+            xml = re.sub(rf"<{name}\b[^>]*(?<!/)>\s*</{name}>", "", xml)
+        self.frame.children = list(filter(None, xml.split("\0")))
+
+    def pieces(self) -> Iterator[str]:
+        """The sheet's XML, a few thousand rows at a time."""
+        stripes = sorted((stripe for stripe in self._stripes if len(stripe.rows)), key=lambda stripe: stripe.column)
+        rows = np.unique(np.concatenate([np.zeros(0, np.intp), *(stripe.rows for stripe in stripes)]))
+        if stripes:
+            _, (bottom, right) = span(self.frame.child("dimension").attributes.get("ref", "A1"))
+            right = max(right, stripes[-1].column, *(() if "<dimension" in str(self.frame) else self.filled_columns()))
+            corner = f"{column_letters(right)}{max(bottom, rows[-1], self.last_row()) + 1}"
+            self.frame.put(Element(f'<dimension ref="A1:{corner}"/>'), ORDER)
+        before, after = str(self.frame).split("<sheetData/>")
+        yield before + "<sheetData>"
+        starts = [(int(found[1]) - 1, found.start()) for found in _ROW.finditer(self.data)]
+        numbers, bounds = [row for row, _ in starts], [*(start for _, start in starts), len(self.data)]
+        columns, done = [stripe.column for stripe in stripes], 0
+        with task("Writing", len(rows)) as advance:
+            for start in range(0, len(rows), _ROWS_AT_ONCE):
+                some, parts = rows[start : start + _ROWS_AT_ONCE], []
+                table = np.full((len(some), len(stripes)), "", dtype=object)
+                for k, stripe in enumerate(stripes):
+                    part = slice(*np.searchsorted(stripe.rows, [some[0], some[-1] + 1]))
+                    table[np.searchsorted(some, stripe.rows[part]), k] = stripe.xml(part)
+                for row, cells in zip(some.tolist(), table.tolist(), strict=True):
+                    while done < len(numbers) and numbers[done] < row:
+                        parts.append(self.data[bounds[done] : bounds[done + 1]])
+                        done += 1
+                    if done < len(numbers) and numbers[done] == row:
+                        parts.append(_joined(self.data[bounds[done] : bounds[done + 1]], columns, cells))
+                        done += 1
+                    else:
+                        parts.append(f'<row r="{row + 1}">{"".join(cells)}</row>')
+                yield "".join(parts)
+                advance(len(some))
+        yield f"{self.data[bounds[done] :]}</sheetData>{after}"
+
+
+def _joined(row: str, columns: list[int], cells: list[str]) -> str:
+    """A row with new cells among its own."""
+    inner = row.index(">") + 1
+    start = re.sub(r' spans="[^"]*"|/(?=>)', "", row[:inner])
+    end = split = max(row.rfind("</row>"), inner)
+    while (last := row.rfind('<c r="', inner, split)) >= 0:
+        if column_number(row[last + 6 : row.index('"', last + 6)].rstrip("0123456789")) < columns[0]:
+            break
+        split = last
+    if split < end:
+        merged = {column_number(letters): xml for xml, letters in _CELL.findall(row, split, end)}
+        merged.update(pair for pair in zip(columns, cells, strict=True) if pair[1])
+        cells = [merged[column] for column in sorted(merged)]
+    return f"{start}{row[inner:split]}{''.join(cells)}</row>"
