@@ -1,6 +1,7 @@
 """Constraint values as a file or a user states them."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -21,9 +22,16 @@ SETTLED = {
 """The remarks on weights that have one value all the same."""
 
 
-def is_loose(remark: str) -> bool:
-    """Whether a remark says that a weight is just one choice among equally good ones."""
-    return bool(remark) and remark not in SETTLED.values()
+def joint_remark(remarks: Mapping[str, str]) -> str:
+    """Several models' remarks on one weight, given by title: once, if they agree."""
+    if len(set(remarks.values())) == 1:
+        return next(iter(remarks.values()))
+    return ". ".join(f"{title}: {remark}" for title, remark in remarks.items() if remark)
+
+
+def without_folders(origin: str) -> str:
+    """An origin for a file that others will see, to whom the folders on this computer are nothing."""
+    return re.sub(r"(?:^|(?<=to )|(?<=of ))(?!row \d|sheet |a fit ).*[/\\]", "", origin)
 
 
 def left_out_of(options: Mapping[str, str]) -> tuple[str, ...]:
@@ -62,3 +70,8 @@ class Grammar:
     """If they were fitted, a word on each weight that the data did not determine, and '' for the rest."""
     problem: str | None = None
     """Why they can't be used, such as a cell that is no number. It is an error only if they are needed."""
+
+    @property
+    def loose(self) -> list[bool]:
+        """For each weight, whether a fit found it to be just one choice among equally good ones."""
+        return [bool(remark) and remark not in SETTLED.values() for remark in self.remarks or [""] * len(self.weights)]

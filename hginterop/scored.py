@@ -71,10 +71,7 @@ class Scored:
     @cached_property
     def harmony(self) -> Floats | None:
         """Minus the weighted sum of violations. Rankings give none."""
-        if self.values == "rankings":
-            return None
-        with np.errstate(over="ignore", invalid="ignore"):
-            return 0.0 - self.data.violations @ (self.weights if self.values == "weights" else np.exp(self.weights))
+        return self.data.harmony(self.weights, self.values)
 
     @cached_property
     def log_likelihood(self) -> float:

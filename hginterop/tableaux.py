@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from hginterop.arrays import Floats, Ints
 from hginterop.batch import Batch
-from hginterop.errors import HGInteropError, listing, suggestion
-from hginterop.grammar import Grammar
+from hginterop.errors import HGInteropError, Place, listing, suggestion
+from hginterop.grammar import Grammar, Values
 from hginterop.source import Source
 
 if TYPE_CHECKING:
@@ -157,6 +157,19 @@ class Tableaux:
         said = dict(zip(map(self.constraint_index, grammar.names), grammar.remarks, strict=False))
         remarks = tuple(said[column] for column in sorted(said))
         return replace(grammar, names=self.constraints, weights=tuple(vector.tolist()), remarks=remarks)
+
+    def harmony(self, weights: ArrayLike, values: Values = "weights") -> Floats | None:
+        """Minus each candidate's weighted sum of violations. Rankings give none."""
+        if values == "rankings":
+            return None
+        with np.errstate(over="ignore", invalid="ignore"):
+            harmony: Floats = 0.0 - self.violations @ (np.asarray(weights) if values == "weights" else np.exp(weights))
+        return harmony
+
+    @property
+    def place(self) -> Place | None:
+        """The file and sheet that they came from."""
+        return Place(self.source.name, self.source.sheet) if self.source else None
 
     def batch_without(self, constraints: Sequence[str]) -> Batch:
         """The numbers as a model sees them when those constraints are left out: their columns are 0."""

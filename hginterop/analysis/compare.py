@@ -162,7 +162,7 @@ class Comparison:
         if self.sample.size is None:
             return f"{best.label} has the highest likelihood, but without a sample size its lead can't be judged."
         if close := [entry.label for entry in rest if entry.delta_aic < 2]:
-            return f"The data don't choose between {best.label} and {listing(close)}: their AICs are within 2."
+            return f"The data don't choose among {listing([best.label, *close])}: their AICs are within 2."
         strength = (
             "strongly favour" if rest[0].delta_aic > 10 else "favour" if rest[0].delta_aic > 4 else "lean towards"
         )

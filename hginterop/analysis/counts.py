@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hginterop.arrays import Floats
-from hginterop.errors import HGInteropError, Place, listing, suggestion
+from hginterop.errors import HGInteropError, listing, suggestion
 from hginterop.tableaux import Tableaux
 
 ROUND_TOTALS = (100, 1_000, 10_000)
@@ -44,7 +44,7 @@ def sample_of(data: Tableaux, size: float | str | None = None, total: float | No
     totals = data.batch.totals(data.frequencies)
     if not totals.any():
         raise HGInteropError(
-            'there are no frequencies to fit. Add a column of them, or give weights to "hginterop score".', _place(data)
+            'there are no frequencies to fit. Add a column of them, or give weights to "hginterop score".', data.place
         )
     column = _column(data, size)
     notes = () if column else _unused_columns(data)
@@ -78,10 +78,6 @@ def sample_of(data: Tableaux, size: float | str | None = None, total: float | No
         )
         return Sample(scaled, None, caveat, notes)
     return Sample(scaled, round(float(sizes.sum()), 6), caveat, notes)
-
-
-def _place(data: Tableaux) -> Place | None:
-    return data.source and Place(data.source.name, data.source.sheet)
 
 
 def is_whole(values: Floats) -> bool:
@@ -130,7 +126,7 @@ def _column(data: Tableaux, size: float | str | None) -> str | None:
         advice = f' It was read as a constraint: add --column "{size}=ignore".'
     else:
         advice = suggestion(size, data.columns) or f" The other columns are: {listing(data.columns) or 'none'}."
-    raise HGInteropError(f'there is no column "{size}" to take the sample size from.{advice}', _place(data))
+    raise HGInteropError(f'there is no column "{size}" to take the sample size from.{advice}', data.place)
 
 
 def _column_sizes(data: Tableaux, name: str, totals: Floats) -> Floats:
@@ -145,11 +141,11 @@ def _column_sizes(data: Tableaux, name: str, totals: Floats) -> Floats:
         raise HGInteropError(
             f'the column "{name}" must hold one number of observations for each tableau, but for the input '
             f'"{data.inputs[t]}" it holds {found or "nothing"}.',
-            _place(data),
+            data.place,
         )
     sizes = np.where(totals > 0, low, 0.0)
     if not sizes.any():
-        raise HGInteropError(f'the column "{name}" is 0 in every tableau that has frequencies', _place(data))
+        raise HGInteropError(f'the column "{name}" is 0 in every tableau that has frequencies', data.place)
     return sizes
 
 

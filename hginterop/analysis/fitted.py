@@ -130,14 +130,14 @@ class Fitted(Scored):
     @cached_property
     def standard_errors(self) -> Floats:
         """From the curvature at the peak. NaN for a weight that is fixed, undetermined or at a bound."""
-        if self.sample.size is None:
+        if self.sample.size is None or not self.optimum.has_intervals:
             return np.full(len(self.weights), np.nan)
         return np.sqrt(np.where(self.loose | (self._variances <= 0), np.nan, self._variances))
 
     @cached_property
     def _intervals(self) -> tuple[Floats, tuple[str, ...]]:
         options = self.problem.options
-        if self.sample.size is None or options.intervals == "none":
+        if self.sample.size is None or options.intervals == "none" or not self.optimum.has_intervals:
             return np.full((len(self.weights), 2), np.nan), ("",) * len(self.weights)
         ends, methods = intervals.intervals(
             self.optimum, self._curvature, self._variances, self.equally_good, options.level, options.intervals

@@ -11,7 +11,7 @@ from hginterop.analysis.weights import Weights, grammar_for, grammars_of, record
 from hginterop.arrays import Floats
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
-from hginterop.grammar import Grammar, is_loose, leaving_out, left_out_of
+from hginterop.grammar import Grammar, leaving_out, left_out_of
 from hginterop.options import ReadOptions
 from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
@@ -101,7 +101,7 @@ def choose(
 def _cautions(data: Tableaux, grammar: Grammar, overriding: bool) -> Iterator[str]:
     if overriding and data.grammars and all(own.weights != grammar.weights for own in data.grammars):
         yield f"The {grammar.values} in {data.grammars[0].origin} are not used, since others are given."
-    if loose := [name for name, remark in zip(grammar.names, grammar.remarks, strict=False) if is_loose(remark)]:
+    if loose := [name for name, own in zip(grammar.names, grammar.loose, strict=True) if own]:
         yield (
             f"The fit behind these {grammar.values} did not determine {listing(loose)}. Probabilities for inputs that it "
             'had no frequencies for may be arbitrary. "hginterop fit --predict" flags those.'

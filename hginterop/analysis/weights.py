@@ -12,7 +12,7 @@ import numpy as np
 from hginterop.analysis.models import Model, strategy_model
 from hginterop.arrays import Floats
 from hginterop.backend import Backend
-from hginterop.errors import HGInteropError, Place, listing
+from hginterop.errors import HGInteropError, listing
 from hginterop.grammar import Grammar, leaving_out, left_out_of
 from hginterop.options import ReadOptions
 from hginterop.tableaux import Tableaux
@@ -40,7 +40,7 @@ def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -
             raise HGInteropError(
                 f"there are no weights. Give them with --weights {example} (for {listing(data.constraints)}), "
                 'add a row of weights under the constraint names, or find them with "hginterop fit".',
-                data.source and Place(data.source.name, data.source.sheet),
+                data.place,
             )
         return data.grammars
     if isinstance(weights, Grammar):

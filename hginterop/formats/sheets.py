@@ -79,7 +79,7 @@ class Sheets:
         return self._grids[name]
 
     def _other(self, where: Place) -> Grid:
-        sheet = self._book.get_sheet_by_name(where.sheet or "")
+        sheet = self._book.get_sheet_by_name(where.sheet or "", load_merged_cells=self.content.startswith(OLE))
         grid = Grid.of_list(*_cells(sheet, where), where, _cell)
         return replace(grid, merged=sheet.merged_cell_ranges) if self.content.startswith(OLE) else grid
 
@@ -96,10 +96,10 @@ class Sheets:
             copy = Package(self.content)
             copy.write(part, squeezed)
             book = CalamineWorkbook.from_filelike(BytesIO(copy.saved(zipfile.ZIP_STORED)))
-            rows, columns, cells = _cells(book.get_sheet_by_name(name), where)
+            rows, columns, cells = _cells(book.get_sheet_by_name(name, load_merged_cells=False), where)
             rows, columns = np.array(true_rows, np.intp)[rows], np.array(true_columns, np.intp)[columns]
         else:
-            rows, columns, cells = _cells(self._book.get_sheet_by_name(name), where)
+            rows, columns, cells = _cells(self._book.get_sheet_by_name(name, load_merged_cells=False), where)
         if blank := xml.uncomputed():
             more = np.array(blank).T
             rows, columns, cells = (

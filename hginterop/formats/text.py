@@ -64,6 +64,9 @@ class OTSoftText(Format):
         )
 
     def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
+        if b"|weights| after optimization" in content:
+            message = "these are the MaxEnt Grammar Tool's results. Give its tableau file, and this one with --weights."
+            raise HGInteropError(message, Place(name))
         grid, separator = text_grid(content, name)
         source = Source(name, self.name, content, description=f"{SEPARATORS[separator]}-delimited")
         return read_grid(grid, source, options)

@@ -9,6 +9,7 @@ it, gets a grid of its own about its mode. The error in P is below 1e-10, and in
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import erfcx, log_ndtr
@@ -42,6 +43,10 @@ class Integrals:
     weights: Floats
     """Sets × targets × nodes."""
 
+    @cached_property
+    def _rates(self) -> Floats:
+        return hazard(self.z)
+
     def _own(self, values: Floats) -> Floats:
         return values if self.members.shape[1] > 1 else values[np.arange(len(values))[:, None], self.members]
 
@@ -50,22 +55,24 @@ class Integrals:
 
         With x - u_a held, each rival's Φ changes by its hazard times (loadings_a - loadings_b).
         """
-        pulls = self.weights @ hazard(self.z).mT
-        return pulls.sum(axis=2, keepdims=True) * self._own(loadings) - pulls @ loadings
+        rates = self._rates
+        pulls, along = self.weights @ rates.sum(axis=1)[..., None], self.weights @ (rates.mT @ loadings)
+        gradient: Floats = pulls * self._own(loadings) - along
+        return gradient
 
     def hessian(self, loadings: Floats, coefficients: Floats) -> Floats:
         """Σ coefficient · ∇² ln P: the variance over the nodes of the gradient, plus the mean second derivative."""
-        rates, own = hazard(self.z), self._own(loadings)
+        rates, own = self._rates, self._own(loadings)
         bends = rates * (rates + self.z)
         total, along = rates.sum(axis=1), rates.mT @ loadings
         weights = self.weights * coefficients[..., None]
-        pairs, slopes = weights @ bends.mT, self.gradient(loadings)
-        own_scale = (weights @ (total**2)[..., None])[..., 0] - pairs.sum(axis=2)
-        mixed = _outer(own, pairs @ loadings - (weights * total[:, None]) @ along)
-        squares = zip(
-            (own, along, loadings, slopes),
-            (own_scale, weights.sum(axis=1), -pairs.sum(axis=1), -coefficients),
-            strict=True,
+        at_nodes = weights.sum(axis=1)
+        mixed = _outer(own, weights @ (bends.mT @ loadings - total[..., None] * along))
+        squares = (
+            (own, (weights @ (total**2 - bends.sum(axis=1))[..., None])[..., 0]),
+            (along, at_nodes),
+            (loadings, -(bends @ at_nodes[..., None])[..., 0]),
+            (self.gradient(loadings), -coefficients),
         )
         return mixed + mixed.T + sum(_outer(rows * scale[..., None], rows) for rows, scale in squares)
 

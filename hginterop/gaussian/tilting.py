@@ -86,6 +86,12 @@ def _sampled(walls: Floats, slack: Floats, pushes: Floats, nearest: Floats, expo
     firmness, pull, centre, covariance = _fitted(walls, slack, pushes, nearest)
     values, vectors = np.linalg.eigh(covariance)
     root = vectors * np.sqrt(values := np.maximum(values, 1e-14))[:, None]
+    # Walls at infinity give the directions that no true wall faces.
+    spare = np.zeros(centre.shape)
+    walls = np.hstack([walls, spare[..., None] + np.eye(spare.shape[1])])
+    slack, firmness, pull = (
+        np.hstack([own, spare + far]) for own, far in ((slack, 1e6), (firmness + 1e-9, 0), (pull, 0))
+    )
     index, rest = np.arange(len(walls)), walls @ root
     least = 1e-12 * np.einsum("rwk,rwk->rw", rest, rest)
     uniform = np.log(ndtr(normal_points(walls.shape[2], exponent).astype(float)))

@@ -44,8 +44,9 @@ def _statistics(fits: Fits) -> Table:
     if fits.sample.size is not None:
         columns += [column(title, title.lower(), 2) for title in ("Deviance", "AIC", "AICc", "BIC")]
         notes.insert(0, f"{fits.sample.size:,.10g} observations. The parameters are those that the data determine.")
+    notes.append("The gap is between an observed proportion and its prediction.")
     errors = [float(np.abs(np.diff(_gaps(one))).mean()) for one in fits.fitted]
-    return Table("", [*columns, Column("Mean |observed − predicted|", errors, 3)], notes)
+    return Table("", [*columns, Column("Mean gap", errors, 3)], notes)
 
 
 def _weight(fitted: Fitted, k: int) -> Cell:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from hginterop import __version__, registry
 from hginterop.errors import HGInteropError
+from hginterop.grammar import without_folders
 from hginterop.report.document import Report
 from hginterop.report.scoring import accuracy
 from hginterop.scored import Scored
@@ -30,7 +31,7 @@ def methods_paragraph(report: Report) -> str:
     opening = f"Probabilities were computed with hginterop {__version__}, under "
     opening += "one model." if len(scored) == 1 else f"{len(scored)} models."
     origins = [
-        f"The {s.values} were {'given' if s.origin.endswith(' given') else f'taken from {s.origin}'}, not fitted here."
+        f"The {s.values} were {'given' if s.origin.endswith(' given') else f'taken from {without_folders(s.origin)}'}, not fitted here."
         for s in scored
         if not s.fitted
     ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hginterop.grammar import joint_remark, without_folders
 from hginterop.report.document import Cell, Column, Table
 from hginterop.scored import Scored
 from hginterop.tableaux import Tableaux
@@ -94,9 +95,10 @@ def weights_table(scored: Sequence[Scored]) -> Table:
     columns = [Column("Constraint", scored[0].data.constraints)]
     for s in scored[:1] if shared else scored:
         title = s.values[:-1].capitalize() if shared else s.title
-        columns.append(Column(title, _rounded(s.weights.tolist()), 2 if s.fitted else None))
-        if any(s.remarks):
-            columns.append(Column("", s.remarks))
+        columns.append(Column(title, _rounded(s.weights.tolist()), 2 if s.fitted or s.remarks else None))
+    if any(any(s.remarks) for s in scored):
+        said = [{s.title: s.remarks[k] if s.remarks else "" for s in scored} for k in range(len(columns[0].cells))]
+        columns.append(Column("Remark", list(map(joint_remark, said))))
     return Table(scored[0].values.capitalize(), columns)
 
 
@@ -110,7 +112,9 @@ def accuracy(scored: Scored) -> str:
 
 def settings_lines(scored: Sequence[Scored]) -> list[str]:
     """Where the weights came from, then each model's settings and accuracy."""
-    origins = dict.fromkeys(f"{s.values.capitalize()} from {s.origin}." for s in scored if not s.fitted)
+    origins = dict.fromkeys(
+        f"{s.values.capitalize()} from {without_folders(s.origin)}." for s in scored if not s.fitted
+    )
     lines = [line for line in origins if not line.endswith(" given.")]
     for s in scored:
         noise = [] if s.noise is None else [f"noise {s.noise:g}"]

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from hginterop.errors import HGInteropError, Place, listing, suggestion
+from hginterop.errors import HGInteropError, listing, suggestion
 from hginterop.tableaux import Tableaux
 
 _READINGS: tuple[Callable[[str], str], ...] = (
@@ -27,7 +27,7 @@ def _matches(typed: str, labels: Sequence[str]) -> list[int]:
 
 def find_tableau(data: Tableaux, wanted: str | int | None) -> tuple[int, list[str]]:
     """The index of the tableau with that input, or with that number counting from 1, and any note on the choice."""
-    place = data.source and Place(data.source.name, data.source.sheet)
+    place = data.place
     inputs = f"The inputs are {listing(dict.fromkeys(data.inputs))}."
     if wanted is None:
         if len(data) > 1:

@@ -50,6 +50,7 @@ class Optimum(ABC):
     """A maximum of `surface`. Its value is the highest log-likelihood, less any prior's penalty, or its limit."""
     centred = False
     """Whether the values are determined only up to a shift, and are given with a mean of 0."""
+    has_intervals = True
     other_peaks: tuple[Peak, ...] = ()
     """Where each start ended, if there were several."""
 

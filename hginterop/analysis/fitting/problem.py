@@ -1,5 +1,6 @@
 """One set of observations with its options, ready to be fitted under any model."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +9,15 @@ from hginterop.analysis.counts import Sample, sample_of
 from hginterop.analysis.fitting.limits import Limits, Prior, columns_named, limits_of, prior_of
 from hginterop.analysis.fitting.linear import LinearOptimum
 from hginterop.analysis.fitting.objective import possible
-from hginterop.analysis.fitting.optimum import NoFitError, Optimum
+from hginterop.analysis.fitting.optimum import ConvergenceError, NoFitError, Optimum
 from hginterop.analysis.fitting.options import FitOptions
+from hginterop.analysis.fitting.perfect import PerfectOptimum, may_be_perfect
 from hginterop.analysis.fitting.pool import Pool
 from hginterop.analysis.fitting.search import SearchedOptimum
 from hginterop.analysis.fitting.separation import Separation
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.backend import Backend
+from hginterop.backends.maxent import MaxEnt
 from hginterop.errors import listing
 from hginterop.tableaux import Tableaux
 
@@ -64,6 +67,8 @@ class Problem:
             ):
                 raise NoFitError("whatever the weights", dead)
             if pool.hidden or not backend.linear:
+                if near is None and (perfect := self._perfect(backend, pool, limits)):
+                    return perfect
                 return SearchedOptimum(backend, pool, can_win, limits, self._draws, near)
         except NoFitError as error:
             raise self._no_fit(backend, pool, error.rows, error.message) from None
@@ -72,6 +77,18 @@ class Problem:
             self._separations[key] = Separation(pool, limits)
         draws = np.zeros((1, len(limits.lower))) if backend.concave else self._draws
         return LinearOptimum(backend, self._separations[key], limits, draws, near)
+
+    def _perfect(self, backend: Backend, pool: Pool, limits: Limits) -> Optimum | None:
+        if isinstance(backend, MaxEnt) or not may_be_perfect(pool, limits):
+            return None
+        with suppress(ConvergenceError):
+            return PerfectOptimum.tried(backend, pool, limits, self._guide)
+        return None
+
+    @cached_property
+    def _guide(self) -> Optimum:
+        plain = FitOptions(leave_out=self.left_out)
+        return self.solve(MaxEnt(), limits_of(self.data, MaxEnt(), plain, self.prior))
 
     def _no_fit(self, backend: Backend, pool: Pool, dead: Ints, when: str) -> NoFitError:
         data = self.data

@@ -194,7 +194,7 @@ class SearchedOptimum(Optimum):
         for column, probe in self._probes.items():
             rises = probe.open_above and self.limits.upper[column] == np.inf and drift[column] > 0.3
             falls = probe.open_below and self.limits.lower[column] == -np.inf and drift[column] < -0.3
-            signs[column] = (rises and not probe.open_below) - (falls and not probe.open_above)
+            signs[column] = int(rises and not probe.open_below) - int(falls and not probe.open_above)
         return signs
 
     @property

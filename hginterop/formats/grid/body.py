@@ -291,7 +291,10 @@ class _Rows:
         grid, text = self.grid, self.grid.text(row, self.header.input)
         if self.header.parse is not None and grid.kinds[self.header.candidate, row] and row < self.last_solid:
             raise self._unnamed(row, ("ignore",))
-        if not text or row > self.last_solid:
+        if row > self.last_solid:
+            return NOTE
+        if not text:
+            self.captions += [row] * bool(self.gap[row] and grid.codes[: self.header.edge + 1, row].any())
             return NOTE
         if self.labelled[row + 1] and not self.inputs[row + 1] and not self.headers[row + 1]:
             if text.startswith(("# ", "//", "% ")):
@@ -344,8 +347,12 @@ class _Rows:
         rows = self.body.rows
         for caption in self.captions[:50]:
             upper, lower = rows[rows < caption], rows[rows > caption]
-            if len(lower) and np.intersect1d(self.inputs[upper], self.inputs[lower]).any():
-                line = self.grid.line(caption)
-                answers = {"Both tables are wanted": f"{line}=ignore"} | self._either_table(caption)
-                doubt = "under this note, some of the inputs above come again."
-                raise ask_rows(self.grid, self.options, doubt, caption, answers)
+            if not len(lower) or not len(upper):
+                continue
+            filled = [self.grid.kinds[:, part] >= NUMBER for part in (upper, lower)]
+            other = (filled[0].all(axis=1) & ~filled[1].any(axis=1)) | (filled[1].all(axis=1) & ~filled[0].any(axis=1))
+            other[: max(self.valued, default=0) + 1] = False
+            if (again := np.intersect1d(self.inputs[upper], self.inputs[lower]).any()) or other.any():
+                answers = {"Both tables are wanted": f"{self.grid.line(caption)}=ignore"} | self._either_table(caption)
+                doubt = "some of the inputs above come again" if again else "the table has other columns than above"
+                raise ask_rows(self.grid, self.options, f"under this note, {doubt}.", caption, answers)

@@ -104,7 +104,9 @@ class _Columns:
         if column > self.header.edge or not self.filled[column] or column in self.given:
             return False
         codes = np.unique(self.grid.codes[column, self.body.rows])
-        return len(codes) < 5 and POINTERS.issuperset(filter(None, self.grid.values.labels(codes)))
+        return (
+            bool(codes.any()) and len(codes) < 5 and POINTERS.issuperset(filter(None, self.grid.values.labels(codes)))
+        )
 
     def _frequency_rank(self, column: int) -> int | None:
         mostly_text = self.texts[column] > self.numbers[column] and column < self.header.edge

@@ -152,6 +152,16 @@ class _Top:
         return roles | {role: c for c, role in given.items() if role in ("input", "candidate", "parse")}, role_row
 
     def _is_role_row(self, row: int, column: int, keys: list[str], first: bool) -> bool:
+        # A Solver sheet may repeat the candidates among its computed columns, after the constraints.
+        counted = (self.kinds[row + 1 : row + SAMPLE_ROWS, :column] == NUMBER).any(axis=0).tolist()
+        if (
+            sum(
+                bool(key) and numeric and key not in words.BOOKKEEPING
+                for key, numeric in zip(keys, counted, strict=False)
+            )
+            > 2
+        ):
+            return False
         following = self.kinds[row, column + 1 :]
         if not self.numeric[row]:
             return bool(following.any()) or not words.INPUT.isdisjoint(keys)
@@ -258,7 +268,7 @@ class _Top:
         if len(rows) == 1:
             return rows[0], None
         counted = (self.kinds[start:] >= NUMBER).any(axis=0)
-        counted[: edge + 1] = False
+        counted[: edge + 1 + (not self.kinds[rows[0], edge + 1])] = False
         for row in rows:
             counted &= [words.key(text) not in words.HEADINGS for text in self.grid.texts(row)]
         # Only the first run counts, so that a heading over some sum further right doesn't tip the balance.
@@ -276,7 +286,8 @@ class _Top:
             for column, text in enumerate(self.grid.texts(row)):
                 known = column > edge and words.key(text) in words.HEADINGS
                 if not headings[column] and self.kinds[row, column] == TEXT and not words.is_weights(text):
-                    headings[column] = text if known or row in others else ""
+                    # OTSoft ignores whatever stands over the frequencies.
+                    headings[column] = text if known or (row in others and column != edge + 1) else ""
         return headings
 
     def _has_corner(self, names: int, candidate: int, sample: list[int]) -> bool:

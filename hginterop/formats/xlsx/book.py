@@ -22,6 +22,14 @@ def width_of(texts: Sequence[object], most: int = 45) -> float:
     return min(max(map(len, map(str, texts)), default=0), most) * 1.1 + 2.5
 
 
+def aligned(numeric: Sequence[bool]) -> list[Style]:
+    """A style for each column of a table. Text that follows numbers is set in, so as not to touch them."""
+    return [
+        Style(align="right" if own else "left", indent=not own and before)
+        for own, before in zip(numeric, [False, *numeric], strict=False)
+    ]
+
+
 @dataclass
 class Page:
     """Cells by row and column, written from the top down."""
@@ -37,17 +45,20 @@ class Page:
                     self.cells[self.height, 0] = line, style or Style()
                 self.height += 1
 
-    def row(self, cells: Sequence[tuple[Value, Style]], fit: bool = True) -> None:
+    def row(self, cells: Sequence[tuple[Value, Style]]) -> None:
+        """Columns widen to fit their text, except that the last may run on."""
         for column, (value, style) in enumerate(cells):
             self.cells[self.height, column] = value, style
-            if fit and isinstance(value, str):
-                needed = width_of(value.split() if style.wrap else [value], 60)
-                self.widths[column] = max(self.widths.get(column, 12.0), needed)
+            if isinstance(value, str) and (column < len(cells) - 1 or style.align != "left" or style.wrap):
+                needed = width_of([value], 18 if style.wrap else 60)
+                self.widths[column] = max(self.widths.get(column, 11.0), needed)
         self.height += 1
 
     def headings(self, titles: Sequence[str], numeric: Sequence[bool]) -> None:
-        sides = ("right" if number else "left" for number in numeric)
-        self.row([(title, replace(HEADING, align=side, wrap=True)) for title, side in zip(titles, sides, strict=True)])
+        styles = (
+            replace(style, bold=True, fill=HEADING.fill, lines=HEADING.lines, wrap=True) for style in aligned(numeric)
+        )
+        self.row(list(zip(titles, styles, strict=True)))
 
     def prints(self) -> str:
         values = (value for value, _ in self.cells.values())

@@ -28,6 +28,7 @@ class Style:
     """The sides that have a border."""
     align: str = "general"
     wrap: bool = False
+    indent: bool = False
 
 
 GREY = "666666"
@@ -84,7 +85,7 @@ class Styles:
                 f'fillId="{self._index("fills", fill) if style.fill else 0}" '
                 f'borderId="{self._index("borders", "<border>" + "".join(sides) + "</border>")}" xfId="0" '
                 'applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1">'
-                f'<alignment horizontal="{style.align}" wrapText="{style.wrap:d}"/></xf>',
+                f'<alignment horizontal="{style.align}" wrapText="{style.wrap:d}" indent="{style.indent:d}"/></xf>',
             )
         return self._known[style]
 

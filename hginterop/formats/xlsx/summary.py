@@ -25,7 +25,7 @@ from hginterop.formats.xlsx.stored import (
     snapshot,
 )
 from hginterop.formats.xlsx.styles import EDITABLE, GREY, LABEL, NOTE, SUBTITLE, TITLE, Style
-from hginterop.grammar import Grammar, is_loose
+from hginterop.grammar import Grammar, joint_remark, without_folders
 from hginterop.tableaux import Tableaux
 
 _RECORD_COLUMN, _CHUNK = 52, 30_000
@@ -67,7 +67,12 @@ def summary_page(
             "strategy": (grammar.strategy, fixed),
         }
         page.row(
-            [(title, Style(bold=True)), *(cells[key] for key in SETTINGS), (accuracy, fixed), (grammar.origin, NOTE)]
+            [
+                (title, Style(bold=True)),
+                *(cells[key] for key in SETTINGS),
+                (accuracy, fixed),
+                (without_folders(grammar.origin), NOTE),
+            ]
         )
     page.line()
     page.line(ABOUT, SUBTITLE)
@@ -87,23 +92,19 @@ def _weights(page: Page, grammars: Sequence[Grammar], models: Mapping[str, tuple
     page.line(first.values.capitalize(), SUBTITLE)
     page.headings([CONSTRAINT, *titles], [False] + [True] * len(shown))
     for k, name in enumerate(first.names):
-        remarks = {title: g.remarks[k] for title, g in zip(titles, shown, strict=True) if g.remarks and g.remarks[k]}
+        remarks = {title: g.remarks[k] if g.remarks else "" for title, g in zip(titles, shown, strict=True)}
         cells: list[tuple[Value, Style]] = [(name, LABEL)]
         for title, grammar in zip(titles, shown, strict=True):
             style = replace(EDITABLE, number="0.000") if grammar.remarks else EDITABLE
             cells.append(
                 (
                     grammar.weights[k],
-                    replace(style, number='"("0.0")"', italic=True, colour=GREY)
-                    if is_loose(remarks.get(title, ""))
-                    else style,
+                    replace(style, number='"("0.0")"', italic=True, colour=GREY) if grammar.loose[k] else style,
                 )
             )
         page.row(cells)
-        if remarks:
-            alike = len(remarks) == len(shown) and len(set(remarks.values())) == 1
-            said = [*remarks.values()][:1] if alike else [f"{title}: {remark}" for title, remark in remarks.items()]
-            page.cells[page.height - 1, len(cells)] = " " + ". ".join(said), NOTE
+        if said := joint_remark(remarks):
+            page.cells[page.height - 1, len(cells)] = f"  {said}", NOTE
     page.line()
 
 

@@ -94,6 +94,9 @@ def annotate(
         )
     for place, column in zip(places, added, strict=True):
         _write(book, sheet, layout, data, place, column)
+        # Bars can be compared only if their columns are equally wide.
+        alike = [other.heading for other in added if other.bar] if column.bar else [column.heading]
+        sheet.set_width(place, max(width_of(alike) - 2.5, 11))
     if clean and places:
         sheet.set_width(places[0] - 1, 2.5)
     infinite = list(map(fingerprint, ("∞", "-∞")))
@@ -190,6 +193,5 @@ def _write(book: Book, sheet: Sheet, layout: Layout, data: Tableaux, place: int,
     )
     sheet.put(place, [first, *second], [column.heading, *[None] * len(second)], heads)
     sheet.put(place, rows, column.values, numbers[kinds])
-    sheet.set_width(place, max(width_of([column.heading]), 12))
     if column.bar:
         sheet.add_bars(place, rows, column.bar)

@@ -9,7 +9,7 @@ from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumRef, StrR
 from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import Series as Plotted
-from openpyxl.chart.series import SeriesLabel
+from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 from openpyxl.xml.functions import tostring
@@ -25,7 +25,7 @@ MARKERS = ("circle", "square", "triangle", "diamond", "x", "plus", "circle")
 
 def _series(chart: Chart) -> list[Series]:
     line = [Series("Perfect fit", [0.0, 1.0], [0.0, 1.0], "line", colour=len(PALETTE) - 1)] if chart.diagonal else []
-    return [*line, *chart.series]
+    return [*chart.series, *line]
 
 
 def list_points(page: Page, chart: Chart) -> int:
@@ -56,11 +56,14 @@ def _plotted(chart: Chart, series: Series, number: int, sheet: str, top: int, co
 
     shade = (number if series.colour is None else series.colour) % len(PALETTE)
     colour = PALETTE[shade][1:]
-    plotted: Any = Plotted(idx=number, order=number, tx=SeriesLabel(strRef=StrRef(cells(1, 1, 1))))
+    plotted: Any = (Plotted if chart.categories else XYSeries)(
+        idx=number, order=number, tx=SeriesLabel(strRef=StrRef(cells(1, 1, 1)))
+    )
     if series.low is not None:
         minus, plus = (NumDataSource(numRef=NumRef(cells(offset))) for offset in (2, 3))
-        direction: Any = None if chart.categories else "y"
-        plotted.errBars = ErrorBars(direction, "both", "cust", False, plus, minus)
+        plotted.errBars = ErrorBars(
+            "y", "both", "cust", False, plus, minus, spPr=GraphicalProperties(ln=LineProperties(solidFill="333333"))
+        )
     if chart.categories:
         plotted.cat, plotted.val = AxDataSource(strRef=StrRef(cells(0))), NumDataSource(numRef=NumRef(cells(1)))
         plotted.spPr = GraphicalProperties(solidFill="BBBBBB" if colour == "000000" else colour)
@@ -84,6 +87,8 @@ def chart_xml(chart: Chart, sheet: str, top: int, first: int) -> str:
     drawn.series = [_plotted(chart, series, k, sheet, top, first + 4 * k) for k, series in enumerate(_series(chart))]
     for part in (drawn.title, drawn.x_axis.title, drawn.y_axis.title, drawn.legend):
         part.overlay = False
+    for title, size in ((drawn.title, 1200), (drawn.x_axis.title, 1000), (drawn.y_axis.title, 1000)):
+        title.tx.rich.p[0].pPr.defRPr.sz = size
     drawn.x_axis.majorGridlines = None
     drawn.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E0E0E0"))
     for axis in (drawn.x_axis, drawn.y_axis):

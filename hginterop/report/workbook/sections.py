@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from hginterop.formats.sheets import Sheets
-from hginterop.formats.xlsx.book import Book, Page
+from hginterop.formats.xlsx.book import Book, Page, aligned
 from hginterop.formats.xlsx.drawing import set_charts
-from hginterop.formats.xlsx.styles import NOTE, SUBTITLE, TITLE, Style, decimals
+from hginterop.formats.xlsx.styles import NOTE, SUBTITLE, TITLE, decimals
 from hginterop.report.document import Chart, Section, Table
 
 CHART_DATA = "Chart data"
-CHART_ROWS = 22
+CHART_ROWS = 24
 STALE = (
     "What stood here was for other tableaux or weights, and has been cleared. Run the command again to bring it back."
 )
@@ -21,10 +21,7 @@ def _table(page: Page, table: Table) -> None:
         page.line(table.title, SUBTITLE)
     numeric, breaks = [column.numeric for column in table.columns], set(table.breaks)
     page.headings([column.title for column in table.columns], numeric)
-    plain = [
-        Style(decimals(c.digits), align="right" if right else "left")
-        for c, right in zip(table.columns, numeric, strict=True)
-    ]
+    plain = [replace(s, number=decimals(c.digits)) for c, s in zip(table.columns, aligned(numeric), strict=True)]
     ruled = [replace(style, lines=("top",)) for style in plain]
     for row, cells in enumerate(zip(*(column.cells for column in table.columns), strict=True)):
         page.row(list(zip(cells, ruled if row in breaks else plain, strict=True)))
