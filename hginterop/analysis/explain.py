@@ -10,6 +10,7 @@ from hginterop.analysis.explaining.case import Case
 from hginterop.analysis.explaining.choosing import find_candidates, find_tableau
 from hginterop.analysis.explaining.contrasts import Match, Removal, matching_variance, removals
 from hginterop.analysis.explaining.surprises import Surprise, surprises
+from hginterop.analysis.fit import FitOptions, checked_tableaux, fit_all
 from hginterop.analysis.models import Model, make_backends
 from hginterop.analysis.scales import PROBIT
 from hginterop.analysis.score import choose, score_with
@@ -117,25 +118,24 @@ def explain(
     noise: float | None = None,
     tolerance: float | None = None,
     reading: ReadOptions | None = None,
+    fit: FitOptions | None = None,
     **keywords: Any,
 ) -> Explanation:
     """Explain the tableau with that input, or with that number counting from 1.
 
-    `weights` are as for `score`. If there are none, each model is first fitted to the file's frequencies.
+    `weights` are as for `score`. If there are none, or `fit` is given, each model is first fitted.
     `candidates` are the ones to work through first. Further keywords are the models' own options.
     """
-    if not isinstance(data, Tableaux):
-        raise HGInteropError(f"give tableaux, as hginterop.read returns them, not a {type(data).__name__}")
-    index, notes = find_tableau(data, input)
+    index, notes = find_tableau(checked_tableaux(data), input)
     tableau = data.take([index])
     asked = find_candidates(tableau, [candidates] if isinstance(candidates, str) else candidates)
     named, options = keywords.pop("model", models), {**keywords.pop("options", {}), **keywords}
     chosen: list[Model] = [named] if isinstance(named, str | type) else list(named)
-    if weights is None and not data.grammars and data.frequencies.any():
-        from hginterop.analysis.fit import fit_all
-
-        fits = fit_all(data, make_backends(chosen, noise, tolerance, options))
-        notes += ["There are no weights, so each model was first fitted to the frequencies of the whole file."]
+    if fit and weights is not None:
+        raise HGInteropError("give weights, or ask for a fit, but not both")
+    if fit or (weights is None and not data.grammars and data.frequencies.any()):
+        fits = fit_all(data, make_backends(chosen, noise, tolerance, options), fit or FitOptions())
+        notes += [f"{'Each' if fit else 'There are no weights, so each'} model was first fitted to the whole file."]
         notes += [failure.reason for failure in fits.no_fit]
         return explain_scored(data, index, [(f.backend, f) for f in fits.fitted], asked, notes)
     cases = [

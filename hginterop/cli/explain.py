@@ -1,7 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
 from hginterop.analysis.explain import explain
+from hginterop.analysis.fit import FitOptions
 from hginterop.cli import common
+from hginterop.cli.fit import add_fit_options, fit_options
 from hginterop.report.explanation import explanation_report
 
 EXAMPLE = """hginterop explain tableaux.xlsx --input /pat/
@@ -18,10 +20,13 @@ def configure(parser: ArgumentParser) -> None:
     )
     common.add_weights(parser)
     common.add_models(parser)
+    parser.add_argument("--fit", action="store_true", help="use fitted weights, as is done anyway if FILE has none")
+    add_fit_options(parser)
     common.add_output(parser)
 
 
 def run(arguments: Namespace) -> None:
+    fitting = fit_options(arguments)
     result = explain(
         common.read(arguments),
         arguments.tableau if arguments.input is None else arguments.input,
@@ -32,5 +37,6 @@ def run(arguments: Namespace) -> None:
         tolerance=arguments.tolerance,
         reading=common.reading(arguments),
         options=common.model_options(arguments),
+        fit=fitting if arguments.fit or fitting != FitOptions() else None,
     )
     common.deliver(explanation_report(result), arguments)

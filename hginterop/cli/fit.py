@@ -64,8 +64,8 @@ def _bounds(text: str) -> tuple[str, tuple[float | None, float | None]]:
 
 def fit_options(arguments: Namespace) -> FitOptions:
     given = {field.name: getattr(arguments, field.name) for field in fields(FitOptions)}
-    given["bounds"] = dict(map(_bounds, arguments.bounds or ()))
-    given["fix"] = parse_named(";".join(arguments.fix or ()))
+    given["bounds"] = dict(map(_bounds, arguments.bounds or ())) or None
+    given["fix"] = parse_named(";".join(arguments.fix or ())) or None
     return FitOptions(**{name: value for name, value in given.items() if value is not None})
 
 

@@ -131,6 +131,7 @@ function showView(reply) {
     state.edited = false;
     state.columns = reply.weights;
     $("weights-title").textContent = reply.weights_title;
+    $("loose").hidden = !reply.weights.some((column) => column.loose.includes(true));
     $("weights").replaceChildren(weightsGrid(state.known.constraints, reply.weights));
   }
   for (const tab of all("[role=tab]")) {
@@ -208,6 +209,7 @@ async function download(suffix) {
 
 function editWeight(input) {
   delete input.dataset.exact;
+  input.classList.remove("loose");
   update({ mode: "score", edited: true, view: state.view === "charts" ? "charts" : "tableaux" });
 }
 

@@ -40,6 +40,7 @@ export function weightsGrid(constraints, columns) {
     const cells = columns.map((column, c) => {
       const input = element("input", { value: column.shown[k], inputMode: "decimal", autocomplete: "off" });
       input.title = column.remarks[k] ?? "";
+      input.classList.toggle("loose", Boolean(column.loose[k]));
       input.setAttribute("aria-label", `${name} ${column.title}`.trim());
       Object.assign(input.dataset, { column: c, exact: column.exact[k] });
       return element("td", {}, input);

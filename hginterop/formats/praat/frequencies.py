@@ -12,6 +12,10 @@ from hginterop.formats.praat.objects import Frequencies, is_praat, objects
 from hginterop.tableaux import Tableaux
 
 
+def holds_only_frequencies(content: bytes, name: str) -> bool:
+    return is_praat(content) and not objects(content, name)[0]
+
+
 def with_frequency_file(data: Tableaux, content: bytes, name: str, which: str | None) -> Tableaux:
     found = objects(content, name)[1] if is_praat(content) else []
     if not found:
