@@ -55,7 +55,9 @@ class Batch:
     def rows_of(self, tableaux: Ints) -> Ints:
         """The rows of the given tableaux, in the order given."""
         sizes = self.sizes[tableaux]
-        return np.repeat(self.offsets[tableaux] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+        return np.asarray(
+            np.repeat(self.offsets[tableaux] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+        )
 
     def take(self, tableaux: Ints) -> "Batch":
         """A batch of the given tableaux."""

@@ -28,5 +28,8 @@ def install_hint(name: str) -> str:
     """A sentence on installing the plugin with that model or format, or '' if it is none of ours."""
     for folder, names in FOLDERS.items():
         if name in names:
-            return f' It is in the plugin hginterop-{folder}: in the hginterop folder, run "pip install ./plugins/{folder}".'
+            return (
+                f' It is in the plugin hginterop-{folder}: in the hginterop folder, run "pip install '
+                f'./plugins/{folder}".'
+            )
     return ""

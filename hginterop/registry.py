@@ -7,8 +7,8 @@ is used, and a clash of names shows without importing anything.
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
-from importlib.metadata import EntryPoint, EntryPoints, entry_points
-from typing import Generic, TypeVar
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, Generic, TypeVar
 
 import pluggy
 
@@ -33,7 +33,8 @@ def blaming(culprit: str) -> Iterator[None]:
 
 
 @cache
-def _installed() -> EntryPoints:
+def _installed() -> Any:
+    """One scan serves both groups. Its type differs between versions of Python."""
     return entry_points()
 
 

@@ -58,7 +58,7 @@ def sample_of(data: Tableaux, size: float | str | None = None, total: float | No
         sizes, caveat = totals, ""
     elif total is None:
         each = _positive(size)
-        sizes, caveat = each * (totals > 0), f"The sample size is {each:,.10g} in each tableau, as given."
+        sizes, caveat = np.where(totals > 0, each, 0.0), f"The sample size is {each:,.10g} in each tableau, as given."
         if np.ptp(totals[totals > 0]) > 0.02 * totals.max():
             notes += (
                 "The tableaux have unequal totals, and --sample-size has made them count equally. "

@@ -139,7 +139,8 @@ class Diagnosis:
         if not self.changes:
             sentences.append(
                 f"This file has no usable pairs. A test of uniformity needs one change, in one or two constraints, to "
-                f"separate at least two pairs of observed contexts, and among the {len(self.contexts):,} here none does."
+                f"separate at least two pairs of observed contexts, and among the {len(self.contexts):,} "
+                "here none does."
             )
         if not self.counted:
             return [*sentences, self.fits.sample.caveat]
@@ -155,7 +156,8 @@ class Diagnosis:
         if not pool.binary.all():
             notes.append(
                 "Where a tableau has over two candidates, they are compared two at a time. Logit uniformity carries "
-                "over to those pairwise odds. Probit uniformity, σ_d and the split of the probit change do not, so they "
+                "over to those pairwise odds. Probit uniformity, σ_d and the split of the probit change do "
+                "not, so they "
                 "use only tableaux of two candidates. No test counts an observation twice."
             )
         if pool.batch.sizes.max(initial=0) > MOST_CANDIDATES:

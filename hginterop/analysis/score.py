@@ -103,7 +103,8 @@ def _cautions(data: Tableaux, grammar: Grammar, overriding: bool) -> Iterator[st
         yield f"The {grammar.values} in {data.grammars[0].origin} are not used, since others are given."
     if loose := [name for name, own in zip(grammar.names, grammar.loose, strict=True) if own]:
         yield (
-            f"The fit behind these {grammar.values} did not determine {listing(loose)}. Probabilities for inputs that it "
+            f"The fit behind these {grammar.values} did not determine {listing(loose)}. Probabilities for "
+            "inputs that it "
             'had no frequencies for may be arbitrary. "hginterop fit --predict" flags those.'
         )
 

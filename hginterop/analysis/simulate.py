@@ -30,5 +30,5 @@ def simulate(result: Scored, sample_size: int | None = None, seed: int = 0) -> T
         chances, sizes = result.probabilities[rows], np.rint(totals[data.batch.tableau_of[rows[:, 0]]])
         counts[rows] = rng.multinomial(sizes.astype(np.int64), chances / chances.sum(axis=1, keepdims=True))
     note = f"The frequencies are simulated from {result.title}, with seed {seed}."
-    frequencies = np.bincount(data.outcomes, counts, len(counts))
+    frequencies = np.bincount(data.outcomes, counts, len(counts)).astype(float)
     return replace(data, frequencies=frequencies, columns={}, grammars=(), notes=(note,), source=None)

@@ -111,7 +111,10 @@ def validate_all(
 ) -> Validation:
     data = sample_of(data, options.sample_size, options.total_sample_size).data
     parts = held_out_counts(data, folds, by, options.seed)
-    grid = product(list(prior_means) or [options.prior_mean], list(prior_sds) or [options.prior_sd])
+    grid = product(
+        [*prior_means] if len(prior_means) else (options.prior_mean,),
+        [*prior_sds] if len(prior_sds) else (options.prior_sd,),
+    )
     priors, trials = [replace(options, prior_mean=mean, prior_sd=sd) for mean, sd in grid], []
     with task("Cross-validating", len(priors) * folds * len(backends)) as advance:
         for prior in priors:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -55,7 +55,7 @@ def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -
         weights = parse_named(weights) if "=" in weights else _parse_list(weights)
     # A pandas Series is not a Mapping, but its labels count all the same.
     if hasattr(weights, "keys") and all(isinstance(name, str) for name in weights.keys()):  # noqa: SIM118
-        named: dict[str, Any] = dict(weights)
+        named: dict[str, Any] = dict(cast(Mapping[str, Any], weights))
         return (Grammar(tuple(named), tuple(map(_number, named.values())), GIVEN),)
     return (_in_order(data, [_number(value) for value in np.atleast_1d(np.asarray(weights, dtype=object))]),)
 

@@ -34,6 +34,8 @@ from hginterop.report.reading import reading_report
 from hginterop.report.scoring import settings_lines
 from hginterop.tableaux import Tableaux
 
+ENDINGS = {"score": "scored", "fit": "fitted"}
+
 
 class Actions:
     def __init__(self, tab: Tab, settings: Settings) -> None:
@@ -165,7 +167,7 @@ class Actions:
             raise HGInteropError("Choose a format from the list.")
         report, verb = self.report("diagnostics" if own.suffix == "html" else own.view)
         suffix = "xlsm" if own.suffix == "xlsx" and source.suffix.casefold() == ".xlsm" else own.suffix
-        name = f"{source.stem}-{dict(score='scored', fit='fitted').get(own.mode, 'converted')}.{suffix}"
+        name = f"{source.stem}-{ENDINGS.get(own.mode, 'converted')}.{suffix}"
         files, notes = output.render(report, name, WriteOptions())
         command = (
             own.command("convert", self.names, name) if verb == "show" else own.command(verb, self.names, "-o", name)

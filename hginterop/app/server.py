@@ -8,9 +8,9 @@ from io import BytesIO
 from typing import Any
 from uuid import UUID
 
-import waitress
 from flask import Flask, Response, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
+from waitress.server import create_server as waitress_server
 from werkzeug.exceptions import HTTPException
 
 from hginterop.app import replies
@@ -34,7 +34,9 @@ EXAMPLES = {
     "three-candidates.txt": ("Three candidates", "Equal harmony, unequal probability."),
 }
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -155,5 +157,9 @@ def create_server(port: int) -> Any:
         listener = socket.create_server((HOST, port))
     except OSError:
         listener = socket.create_server((HOST, 0))
-    sizes = {"max_request_body_size": FILE_BYTES + 1, "inbuf_overflow": FILE_BYTES + 2, "outbuf_overflow": 2**40}
-    return waitress.create_server(create_app(listener.getsockname()[1]), sockets=[listener], threads=16, **sizes)
+    sizes: dict[str, Any] = {
+        "max_request_body_size": FILE_BYTES + 1,
+        "inbuf_overflow": FILE_BYTES + 2,
+        "outbuf_overflow": 2**40,
+    }
+    return waitress_server(create_app(listener.getsockname()[1]), sockets=[listener], threads=16, **sizes)

@@ -81,7 +81,9 @@ class Settings:
 
     @classmethod
     def of(cls, sent: object) -> "Settings":
-        given = {key: value for key, value in sent.items() if value is not None} if isinstance(sent, dict) else {"": ""}
+        given: dict[str, Any] = (
+            {key: value for key, value in sent.items() if value is not None} if isinstance(sent, dict) else {"": ""}
+        )
         usual = vars(cls())
         sound = all(key in usual and type(value) is type(usual[key]) for key, value in given.items())
         if sound:

@@ -22,4 +22,4 @@ def rounding(batch: Batch, weights: Floats, logs: Floats) -> Floats:
         rivals = logs > -50 - 10 * slips * (1 + slips)
         close = batch.totals(rivals.astype(float)) > 1
         slips = (close * np.maximum.reduceat(slips * rivals, batch.offsets[:-1]))[batch.tableau_of]
-    return np.minimum(slips, 1.0)
+    return np.asarray(np.minimum(slips, 1.0))

@@ -90,7 +90,7 @@ class NHG(SampledBackend):
             def hessian(coefficients: Floats) -> Floats:
                 spread, total = np.bincount(wanted, coefficients, size), np.zeros((len(weights), len(weights)))
                 for part, cones in zip(known.parts, found, strict=True):
-                    total += cones.hessian(spread[part.vertex_rows] * part.lattice.true, part.axes)
+                    total += cones.hessian(np.where(part.lattice.true, spread[part.vertex_rows], 0.0), part.axes)
                 return total / self.noise**2
 
             return Slope(logs[wanted] - shared, gradient[wanted] / self.noise, hessian)

@@ -120,7 +120,7 @@ class SampledBackend(EstimatingBackend):
 
     def flat_directions(self, batch: Batch) -> Floats | None:
         """One for each constraint that never tells two candidates apart."""
-        idle = ~(batch.differences() if self.differences_only else batch.violations).any(axis=0)
+        idle = np.asarray(~(batch.differences() if self.differences_only else batch.violations).any(axis=0))
         return np.eye(len(idle))[idle]
 
     def common_shifts(self, batch: Batch) -> Floats:

@@ -44,7 +44,7 @@ def _under_row_names(grid: Grid) -> Grid:
         return grid
     names = grid.codes[0, 1:]
     whole = not np.isnan(grid.values.numbers[names]).any() and len(np.unique(names)) == len(names)
-    if not whole or not grid.codes[:, 1:].all(axis=1)[[0, 2 % grid.width]].all() or not grid.codes[:-1, 0].all():
+    if not whole or not grid.codes[[0, 2 % grid.width], 1:].all() or not grid.codes[:-1, 0].all():
         return grid
     codes = grid.codes.copy()
     codes[:, 0] = np.roll(codes[:, 0], 1)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats.decode import decode
 from hginterop.formats.files import FilePath, load, parse
@@ -93,7 +95,7 @@ def _listed(grid: Grid, options: ReadOptions) -> Grammar | None:
             return None
         cells = [part for pair in pairs if pair for part in pair.groups()]
         places = grid.rows[table.rows].repeat(2)
-        return _listed(Grid.of_list(places, places * 0 + [0, 1] * len(pairs), cells, grid.where, str), options)
+        return _listed(Grid.of_list(places, np.arange(len(cells)) % 2, cells, grid.where, str), options)
     top, columns = rows[0], table.filled(rows[0])
     headed = all(table.value(top, column) is None for column in columns)
     under = table.filled(rows[1]) if len(rows) == 2 else []

@@ -136,6 +136,7 @@ def _integrated(all_walls: list[_Walls], farthest: Floats, corners: Floats, accu
         grid, steps, matrix, end = grid.astype(kind), steps.astype(kind), matrix.astype(kind), ends[chosen]
         above, faces = np.ones((1, count + 1), kind), np.zeros(1, np.intp)
         for depth, walls in enumerate(all_walls, -len(all_walls)):
+            places: Ints | slice
             if chosen.all():
                 level, places = walls.level, slice(None)
             else:
@@ -150,7 +151,7 @@ def _integrated(all_walls: list[_Walls], farthest: Floats, corners: Floats, accu
             sums = level.fold(np.add, terms)
             sums *= steps.take(level.sets, axis=0)
             above = sums @ matrix
-            above += _at_end(walls, end).astype(kind)[:, None]
+            above += _at_end(walls, end)[:, None]
             if depth >= -3:
                 values[depth][places] = above[:, 0]
     return values
@@ -161,7 +162,7 @@ def _at_end(walls: _Walls, ends: Floats) -> Floats:
     end = ends[walls.level.sets[faces]]
     tails = erfcx(np.abs(distance) * np.sqrt((1 + end) / 2)) * np.exp(-0.5 * distance**2 * end)
     tails *= np.copysign(walls.density[walls.open], distance) * (_ROOT / 2)
-    return walls.holds - np.bincount(faces, tails, len(walls.holds))
+    return walls.holds.astype(float) - np.bincount(faces, tails, len(walls.holds))
 
 
 @cache

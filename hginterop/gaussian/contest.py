@@ -143,4 +143,4 @@ def lowest(sums: Reals) -> Reals:
     """1 for the least in each column and for any within rounding of it, else 0. The sums must not be negative."""
     least = sums.min(axis=0)
     least *= 1 + 8 * np.finfo(sums.dtype).eps
-    return np.less_equal(sums, least, out=sums, casting="unsafe")
+    return np.asarray(np.less_equal(sums, least, out=sums, casting="unsafe"))

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar, cast
 
 import numpy as np
 
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.gaussian.sampling import Reals
+
+Values = TypeVar("Values", bound=Reals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +26,13 @@ class Level:
     parent: Ints
     runs: list[int]
 
-    def fold(self, combine: np.ufunc, values: Reals) -> Reals:
+    def fold(self, combine: np.ufunc, values: Values) -> Values:
         """Combine the values of each face's walls. The values are overwritten."""
         start = len(self.sets)
         for run in self.runs[1:]:
             combine(values[:run], values[start : start + run], out=values[:run])
             start += run
-        return values[: len(self.sets)]
+        return cast(Values, values[: len(self.sets)])
 
     def among(self, chosen: Bools, parents: Ints) -> tuple["Level", Ints, Ints]:
         """The level for some sets, with the faces and walls that it keeps. `parents` are those kept above."""
@@ -62,7 +65,7 @@ def _others(size: int) -> Ints:
 
 
 def _unit(vectors: Floats) -> Floats:
-    return vectors / np.sqrt(np.einsum("...k,...k->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.sqrt(np.einsum("...k,...k->...", vectors, vectors))[..., None])
 
 
 def _keys(points: Ints) -> Ints:
@@ -110,7 +113,7 @@ def _in_runs(keys: Ints) -> tuple[Ints, Ints, list[int]]:
     ordered = keys[order]
     starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
     degrees = np.diff(starts, append=len(keys))
-    starts = starts[np.argsort(-degrees.astype(np.int32 if degrees.max() > 30_000 else np.int16), kind="stable")]
+    starts = starts[np.argsort((degrees.max() - degrees).astype(np.min_scalar_type(degrees.max())), kind="stable")]
     runs = np.cumsum(np.bincount(degrees)[::-1])[-2::-1].tolist()
     walls = order[np.concatenate([starts[:run] + slot for slot, run in enumerate(runs)])]
     return walls, np.concatenate([np.arange(run) for run in runs]), runs

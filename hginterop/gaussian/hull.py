@@ -52,7 +52,7 @@ def facets(coordinates: Floats, jitter: float) -> Ints:
     if rank == 1:
         return np.concatenate([firsts + end(coordinates[..., 0], axis=1) for end in (np.argmin, np.argmax)])[:, None]
     if size == rank + 1:
-        return (firsts[:, None, None] + _subsets(size, rank)).reshape(-1, rank)
+        return np.asarray((firsts[:, None, None] + _subsets(size, rank)).reshape(-1, rank))
     moved = coordinates / np.abs(coordinates).max(axis=1, keepdims=True) * (1 + jitter * generic(size))[:, None]
     if comb(size, rank) > _FEW_SUBSETS:
         return np.concatenate([first + _qhull(points) for first, points in zip(firsts, moved, strict=True)])
@@ -63,7 +63,7 @@ def facets(coordinates: Floats, jitter: float) -> Ints:
     heights = np.linalg.solve(corners, np.ones(rank)) @ moved.mT
     heights[:, np.arange(len(subsets))[:, None], subsets] = 0
     sets, chosen = np.nonzero(solid & (heights.max(axis=2) < 1))
-    return firsts[sets, None] + subsets[chosen]
+    return np.asarray(firsts[sets, None] + subsets[chosen])
 
 
 @cache
@@ -99,7 +99,7 @@ def vertices(points: Floats) -> Bools:
         """Among points that tie, the longest is a vertex."""
         heights = directions @ points.T
         tied = heights >= heights.max(axis=1, keepdims=True) - 1e-12 * np.abs(directions).sum(axis=1, keepdims=True)
-        return np.where(tied, lengths, -1).argmax(axis=1)
+        return np.asarray(np.where(tied, lengths, -1).argmax(axis=1))
 
     for directions in np.array_split(points @ np.linalg.inv(points.T @ points), 1 + len(points) ** 2 // 2**20):
         found[farthest(directions)] = True

@@ -25,7 +25,7 @@ _OWN_NODES = np.linspace(-6, 6, 17)
 
 def hazard(x: Floats) -> Floats:
     """φ(x) / Φ(x)."""
-    return np.sqrt(2 / np.pi) / erfcx(np.minimum(x, 30) / -np.sqrt(2))
+    return np.asarray(np.sqrt(2 / np.pi) / erfcx(np.minimum(x, 30) / -np.sqrt(2)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,7 +78,7 @@ def _fitted(walls: Floats, slack: Floats, pushes: Floats, nearest: Floats) -> tu
         moment = spread * (t + rate) - slack
         firmness += _DAMPING * (np.minimum(precision / kept - precision, 1e9) - firmness)
         pull += _DAMPING * (moment * precision / kept - natural - pull)
-    return firmness, pull, centre, covariance
+    return firmness, pull, centre, np.asarray(covariance)
 
 
 def _sampled(walls: Floats, slack: Floats, pushes: Floats, nearest: Floats, exponent: int) -> tuple[Floats, Floats]:
@@ -88,7 +88,7 @@ def _sampled(walls: Floats, slack: Floats, pushes: Floats, nearest: Floats, expo
     root = vectors * np.sqrt(values := np.maximum(values, 1e-14))[:, None]
     # Walls at infinity give the directions that no true wall faces.
     spare = np.zeros(centre.shape)
-    walls = np.hstack([walls, spare[..., None] + np.eye(spare.shape[1])])
+    walls = np.hstack([walls, spare[..., None] + np.eye(walls.shape[2])])
     slack, firmness, pull = (
         np.hstack([own, spare + far]) for own, far in ((slack, 1e6), (firmness + 1e-9, 0), (pull, 0))
     )

@@ -142,7 +142,7 @@ def _square_table(result: Diagnosis, count: int) -> Table:
 def _test_table(result: Diagnosis, count: int) -> Table:
     changes, links = result.changes[:count], result.links
     joint = "Joint" if count == links.repeated else f"Joint, over all {links.repeated:,} changes"
-    pairs = [*(change.pairs for change in changes), np.count_nonzero(links.change < links.repeated)]
+    pairs = [*(change.pairs for change in changes), int(np.count_nonzero(links.change < links.repeated))]
     columns = [Column("Change", [*(change.label for change in changes), joint]), Column("Pairs", pairs)]
     for scale in SCALES if result.contexts.binary.any() else [LOGIT]:
         tests: list[Test] = [*(change.tests[scale.name] for change in changes), result.joint[scale.name]]

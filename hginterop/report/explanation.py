@@ -42,7 +42,7 @@ def _tableau(result: Explanation) -> Iterator[Block]:
     yield Table(f"Violations for {data.inputs[0]}", [labels, *marks], cut)
     weights = weights_table(scored)
     relevant = np.flatnonzero(data.violations.any(axis=0) | (len(data.constraints) <= 12))
-    yield replace(weights, columns=[replace(c, cells=[c.cells[k] for k in relevant]) for c in weights.columns])
+    yield replace(weights, columns=[replace(c, cells=[c.cells[int(k)] for k in relevant]) for c in weights.columns])
 
     columns, shared = [labels], share_weights(scored)
     if data.overt is not None:

@@ -22,13 +22,16 @@ LOOSE = (
 def _gaps(fitted: Fitted) -> np.ndarray[Any, Any]:
     data = fitted.data
     counted = (data.outcomes == np.arange(len(data.outcomes))) & ~np.isnan(data.observed)
-    return np.column_stack([fitted.overt_probabilities, data.observed])[counted]
+    return np.asarray(np.column_stack([fitted.overt_probabilities, data.observed])[counted])
 
 
 def rough(fitted: Sequence[Fitted]) -> Iterator[str]:
     for one in fitted:
         if one.log_likelihood_error > 0.05:
-            yield f"{one.title}'s log-likelihood may be off by up to {one.log_likelihood_error:.2g}. A smaller --tolerance narrows that."
+            yield (
+                f"{one.title}'s log-likelihood may be off by up to {one.log_likelihood_error:.2g}. A smaller "
+                "--tolerance narrows that."
+            )
 
 
 def _statistics(fits: Fits) -> Table:

@@ -31,7 +31,8 @@ def methods_paragraph(report: Report) -> str:
     opening = f"Probabilities were computed with hginterop {__version__}, under "
     opening += "one model." if len(scored) == 1 else f"{len(scored)} models."
     origins = [
-        f"The {s.values} were {'given' if s.origin.endswith(' given') else f'taken from {without_folders(s.origin)}'}, not fitted here."
+        f"The {s.values} were "
+        f"{'given' if s.origin.endswith(' given') else f'taken from {without_folders(s.origin)}'}, not fitted here."
         for s in scored
         if not s.fitted
     ]

@@ -70,7 +70,10 @@ def constant_differences(squares: Sequence[Square]) -> Iterator[str]:
     if uneven:
         yield f"The logit difference is not constant in {which} tested, against Hayes and Zuraw's generalisation."
     elif tests:
-        yield f"The logit difference is not shown to vary in {which} tested, in line with Hayes and Zuraw's generalisation."
+        yield (
+            f"The logit difference is not shown to vary in {which} tested, in line with Hayes and Zuraw's "
+            "generalisation."
+        )
 
 
 def best_fit(fitted: Sequence[Fitted]) -> Iterator[str]:

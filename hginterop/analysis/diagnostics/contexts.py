@@ -43,7 +43,7 @@ class Contexts:
 
     @cached_property
     def _rival(self) -> Ints:
-        return self._example[np.arange(2 * len(self)) ^ 1]
+        return np.asarray(self._example[np.arange(2 * len(self)) ^ 1])
 
     @cached_property
     def rows(self) -> Ints:
@@ -118,7 +118,7 @@ class Contexts:
 
 def leading_sign(rows: Steps) -> Ints:
     """The sign of the first entry in each row that is not 0."""
-    return np.sign(rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)]).astype(np.intp)
+    return np.asarray(np.sign(rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)]), np.intp)
 
 
 def _contests(pooled: Pool, expected: Floats) -> Ints:

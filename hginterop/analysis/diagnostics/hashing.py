@@ -25,7 +25,7 @@ def whole_steps(violations: Floats) -> Steps:
 
 def random_keys(count: int, seed: str) -> Keys:
     """Odd 64-bit numbers, the same in every run and release."""
-    return np.frombuffer(hashlib.shake_128(seed.encode()).digest(8 * count), "<u8") | np.uint64(1)
+    return np.asarray(np.frombuffer(hashlib.shake_128(seed.encode()).digest(8 * count), "<u8") | np.uint64(1))
 
 
 def linear_hash(steps: Steps) -> Keys:

@@ -73,7 +73,7 @@ class Design:
         else:
             dual = x @ np.linalg.inv((x.T * weights) @ x + (1e-14 * weights.sum() + 1e-300) * np.eye(x.shape[1]))
             fitted += dual @ (weighted @ x)
-        return fitted, leverage + weights * np.einsum("ij,ij->i", dual, x)
+        return fitted.astype(float), leverage + weights * np.einsum("ij,ij->i", dual, x)
 
 
 def design(contexts: Contexts, start: Ints, end: Ints, test: Ints | None = None, tests: int = 1) -> Design:

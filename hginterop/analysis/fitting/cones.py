@@ -14,7 +14,7 @@ ZERO = 1e-9
 def unit_rows(rows: Floats) -> Floats:
     """Each row at length 1, or 0 if it is only rounding error."""
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-13)
+    return np.asarray(np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-13))
 
 
 def distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
@@ -83,7 +83,7 @@ class Cone:
         basis, rows = null_space(unit_rows(equal)), unit_rows(rows)
         while True:
             projected = within(rows, basis)
-            strict = projected.any(axis=1)
+            strict = np.asarray(projected.any(axis=1))
             open_rows = distinct_rows(projected[strict])[0]
             inside, shares = strictly_inside(open_rows, open_rows[:0])
             if inside is not None:
@@ -100,7 +100,7 @@ def shortest(rows: Floats, least: Floats) -> Floats | None:
     if np.linalg.norm(residual) < ZERO:
         return None
     # The rows that bind give z again, without the cancellation that the residual suffers when z is long.
-    found: Floats = np.linalg.lstsq(rows[shares > 0], least[shares > 0], rcond=ZERO)[0]
+    found: Floats = np.asarray(np.linalg.lstsq(rows[shares > 0], least[shares > 0], rcond=ZERO)[0])
     return found if (rows @ found >= least - 1e-7 * (size + np.abs(found).max())).all() else None
 
 

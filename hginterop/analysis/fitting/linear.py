@@ -55,7 +55,7 @@ class LinearOptimum(Optimum):
         level = np.vstack([separation.differences[~separation.vanishing], np.eye(len(weights))[limits.held]])
         touching = walls(weights - limits.lower <= close, limits.upper - weights <= close)
         basis = Cone.of(level[level.any(axis=1)], touching).basis
-        return basis * (np.abs(basis).max(axis=1, initial=0.0, keepdims=True) > ZERO)
+        return np.asarray(basis * (np.abs(basis).max(axis=1, initial=0.0, keepdims=True) > ZERO))
 
     @cached_property
     def _scaled(self) -> Floats:
@@ -110,7 +110,7 @@ class LinearOptimum(Optimum):
         if not self.limits.prior.applies.any():
             return self.limits.prior.applies
         bare = self.limits.without_prior()
-        loose: Bools = self._freedom(Separation(self.pool, bare), bare).any(axis=1)
+        loose: Bools = np.asarray(self._freedom(Separation(self.pool, bare), bare).any(axis=1))
         return loose & ~self._scaled.any(axis=1)
 
     def extent(self, column: int) -> tuple[float, float]:

@@ -99,7 +99,7 @@ class Likelihood:
     @cached_property
     def _varying(self) -> Bools:
         pool = self.pool
-        return pool.spread > 0 if self.backend.differences_only else pool.batch.violations.any(axis=0)
+        return pool.spread > 0 if self.backend.differences_only else np.asarray(pool.batch.violations.any(axis=0))
 
     @property
     def fast(self) -> bool:

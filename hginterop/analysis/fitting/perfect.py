@@ -1,4 +1,5 @@
-"""Data that a model matches perfectly in the limit. No log-likelihood is above 0, so weights that reach it need no search.
+"""Data that a model matches perfectly in the limit. No log-likelihood is above 0, so weights that reach it need no
+search.
 
 Where each tableau has one attested form, MaxEnt, which is quick, proposes the weights and the parses. They are scaled
 up until the model itself leaves nothing to the other candidates.

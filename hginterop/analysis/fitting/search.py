@@ -71,7 +71,9 @@ class SearchedOptimum(Optimum):
         self._idle = ~limits.held & (np.abs((self._declared**2).sum(axis=1) - 1) < 1e-9)
         # A weight that does nothing stays out of the search, so that it can't drift.
         rest = limits.clip(np.zeros(len(limits.lower)))
-        self._box = Limits(*(np.where(self._idle, rest, end) for end in (limits.lower, limits.upper)), limits.prior)
+        self._box = Limits(
+            np.where(self._idle, rest, limits.lower), np.where(self._idle, rest, limits.upper), limits.prior
+        )
         self._shift = shift = self._box.free / np.sqrt(max(int(self._box.free.sum()), 1))
         unbounded = np.isinf(self._box.lower) & np.isinf(self._box.upper)
         self.centred = bool(np.linalg.norm(self._declared.T @ shift) > 1 - 1e-9 and unbounded[self._box.free].all())
@@ -130,7 +132,7 @@ class SearchedOptimum(Optimum):
         pinned &= (self.peak.weights == self.limits.lower) | (self.peak.weights == self.limits.upper)
         loose = movable & ~pinned
         values, vectors = np.linalg.eigh((curvature / np.outer(scale, scale))[np.ix_(loose, loose)])
-        return np.eye(len(scale))[:, loose] @ vectors[:, np.abs(values) < FLAT * self.pool.unit]
+        return np.asarray(np.eye(len(scale))[:, loose] @ vectors[:, np.abs(values) < FLAT * self.pool.unit])
 
     @cached_property
     def _flat(self) -> Floats:

@@ -71,7 +71,7 @@ class _Rows:
         self.under = np.arange(grid.height) >= header.start
         self.labelled: Bools = kinds[header.label] != BLANK
         self.inputs = np.zeros(grid.height, np.int32) if header.input is None else grid.codes[header.input]
-        self.violated: Bools = (kinds[self.core] >= NUMBER).any(axis=0)
+        self.violated: Bools = np.asarray((kinds[self.core] >= NUMBER).any(axis=0))
         self.numeric: Bools = self.violated | (kinds[self.before] >= NUMBER).any(axis=0)
         self.worded: Bools = (kinds[self.valued] == TEXT).any(axis=0)
         self.gap: Bools = np.diff(grid.rows, prepend=0) > 1
@@ -210,8 +210,8 @@ class _Rows:
         totals = grid.values.numbers[grid.codes[columns, row]]
         if np.count_nonzero(totals) < least - 1 or len(above) < least:
             return False
-        sums = np.cumsum(grid.values.numbers[grid.codes[np.ix_(columns, above[::-1])]], axis=1)
-        matches = np.isclose(sums, totals[:, None], rtol=1e-3).all(axis=0)
+        sums = np.cumsum(grid.values.numbers[grid.codes[:, above[::-1]][columns]], axis=1)
+        matches = np.asarray(np.isclose(sums, totals[:, None], rtol=1e-3).all(axis=0))
         return bool(matches[-1] if least > 2 else matches[1:].any())
 
     def _empty_row(self, row: int) -> str:
@@ -324,9 +324,15 @@ class _Rows:
             if self.gap[row] or not self.taken[row - 1] or self.inputs[row]:
                 return "numbers with no candidate"
             raise self._unnamed(row, ("candidate", "weights", "ignore"))
-        if self.gap[row] and not texts and not self.spaced and not self.gap[row + 1] and self.inputs[row + 1]:
-            if (grid.kinds[self.core, row] == NUMBER).all():
-                return FURTHER
+        if (
+            self.gap[row]
+            and not texts
+            and not self.spaced
+            and not self.gap[row + 1]
+            and self.inputs[row + 1]
+            and (grid.kinds[self.core, row] == NUMBER).all()
+        ):
+            return FURTHER
         raise self._unnamed(row, ("candidate", "ignore"))
 
     def _unnamed(self, row: int, roles: tuple[str, ...]) -> HGInteropError:
@@ -351,7 +357,7 @@ class _Rows:
                 continue
             filled = [self.grid.kinds[:, part] >= NUMBER for part in (upper, lower)]
             other = (filled[0].all(axis=1) & ~filled[1].any(axis=1)) | (filled[1].all(axis=1) & ~filled[0].any(axis=1))
-            other[: max(self.valued, default=0) + 1] = False
+            other = np.asarray(other)[max(self.valued, default=0) + 1 :]
             if (again := np.intersect1d(self.inputs[upper], self.inputs[lower]).any()) or other.any():
                 answers = {"Both tables are wanted": f"{self.grid.line(caption)}=ignore"} | self._either_table(caption)
                 doubt = "some of the inputs above come again" if again else "the table has other columns than above"

@@ -119,11 +119,15 @@ class _Columns:
         if len(given) > 1:
             raise HGInteropError("--column gives the role frequency to more than one column. Keep one.")
         free = [c for c in free if c not in self.given and not self._is_notes(c)]
-        leading, limit = [], min((c for c, role in self.given.items() if role == "constraint"), default=self.grid.width)
+        leading: list[int] = []
+        limit = min((c for c, role in self.given.items() if role == "constraint"), default=self.grid.width)
         for column in (c for c in free if c < limit):
-            if self._frequency_rank(column) is None and self.keys[column] not in words.HEADINGS:
-                if self.headings[column] or (leading and not self.filled[column]):
-                    break
+            if (
+                self._frequency_rank(column) is None
+                and self.keys[column] not in words.HEADINGS
+                and (self.headings[column] or (leading and not self.filled[column]))
+            ):
+                break
             leading.append(column)
         # One letter may as well name a constraint, so it counts only where nothing else could be the frequencies.
         named = [c for c in leading if self._frequency_rank(c) is not None]
@@ -226,9 +230,10 @@ class _Columns:
             return NOTES if heading and not gap else BESIDE
         if not heading:
             return self._unnamed(column, gap)
-        if key in words.BOOKKEEPING and (key == "tabprob" or not self._claimed(column)):
-            if key in ("tabprob", "lexeme") or not found or not self.filled[column] or not self.grid.own:
-                return BOOKKEEPING
+        if (key in words.BOOKKEEPING and (key == "tabprob" or not self._claimed(column))) and (
+            key in ("tabprob", "lexeme") or not found or not self.filled[column] or not self.grid.own
+        ):
+            return BOOKKEEPING
         if key in words.COMPUTED or (self._frequency_rank(column) is not None and len(key) > 1):
             return self._known(column, rest, gap)
         if column in self.weighted or (column in self.abbreviated and not gap):
@@ -262,7 +267,9 @@ class _Columns:
         weights = np.nan_to_num(self.grid.values.numbers[self.grid.codes[found, self.weights_row]])
         values = self.values([column])[:, 0]
         # A copy of one constraint whose weight is 1 matches by chance.
-        return is_harmony(values, self.values(found), weights) and (np.count_nonzero(weights) > 1 or values.max() > 1)
+        return is_harmony(values, self.values(found), weights) and bool(
+            np.count_nonzero(weights) > 1 or values.max() > 1
+        )
 
     def _seems_computed(self, column: int, rest: list[int]) -> str | None:
         if not self._last(rest):
@@ -291,15 +298,26 @@ class _Columns:
                 return None
             if column in self.weighted:
                 return None
-        if self._claimed(column) and not gap and not whole and self.weights_row is None:
-            if not self._before_computed(rest) and not (found and computed_as(values, self.values(found), self.groups)):
-                return None
-        if not whole or gap or self.grid.columns[column] in self.grid.computed or not self.numbers[column]:
-            if self.filled[column] or gap or (self._last(rest) and not self._claimed(column) and len(heading) > 1):
-                return COMPUTED
-        if self.keys[column] in words.HARMONY and self._before_computed(rest) and found:
-            if self.weights_row is not None or is_combination(values, self.values(found)):
-                return COMPUTED
+        if (
+            self._claimed(column)
+            and not gap
+            and not whole
+            and self.weights_row is None
+            and not self._before_computed(rest)
+            and not (found and computed_as(values, self.values(found), self.groups))
+        ):
+            return None
+        if (not whole or gap or self.grid.columns[column] in self.grid.computed or not self.numbers[column]) and (
+            self.filled[column] or gap or (self._last(rest) and not self._claimed(column) and len(heading) > 1)
+        ):
+            return COMPUTED
+        if (
+            self.keys[column] in words.HARMONY
+            and self._before_computed(rest)
+            and found
+            and (self.weights_row is not None or is_combination(values, self.values(found)))
+        ):
+            return COMPUTED
         if self.weights_row is None and found and not self._last(rest):
             return None
         counts = self.keys[column] in words.HARMONY | {"sum", "total"}

@@ -89,7 +89,7 @@ class _Top:
         past_labels = np.logical_or.accumulate(numeric & np.logical_or.accumulate(text, axis=1), axis=1)
         self.lead: list[int] = np.where(text & ~past_labels, index, -1).max(axis=1, initial=-1).tolist()
         self.last_text: list[int] = np.where(text, index, -1).max(axis=1, initial=-1).tolist()
-        self.numeric: list[bool] = numeric.any(axis=1).tolist()
+        self.numeric: list[bool] = np.asarray(numeric.any(axis=1)).tolist()
 
     def header_from(self, top: int) -> Header | None:
         if self.last_text[top] < 1:
@@ -267,7 +267,7 @@ class _Top:
         """The row that names most columns of numbers, and the row of abbreviations under it."""
         if len(rows) == 1:
             return rows[0], None
-        counted = (self.kinds[start:] >= NUMBER).any(axis=0)
+        counted = np.asarray((self.kinds[start:] >= NUMBER).any(axis=0))
         counted[: edge + 1 + (not self.kinds[rows[0], edge + 1])] = False
         for row in rows:
             counted &= [words.key(text) not in words.HEADINGS for text in self.grid.texts(row)]

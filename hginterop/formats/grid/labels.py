@@ -35,7 +35,9 @@ def annotations(grid: Grid) -> dict[int, tuple[int, str]]:
     texts = grid.values.texts
     codes = [code for code in grid.values.starting("HOP").tolist() if _OURS.fullmatch(texts[code])]
     columns, rows = np.nonzero(np.isin(grid.codes, codes)) if codes else ((), ())
-    return {int(grid.columns[c]): (int(grid.rows[r]), grid.text(r, c)) for c, r in zip(columns, rows, strict=True)}
+    return {
+        int(grid.columns[c]): (int(grid.rows[r]), grid.text(int(r), int(c))) for c, r in zip(columns, rows, strict=True)
+    }
 
 
 def protected(labels: Sequence[str]) -> list[str]:

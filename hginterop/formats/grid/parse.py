@@ -28,7 +28,7 @@ def without_comments(grid: Grid, options: ReadOptions) -> tuple[Grid, dict[int, 
     reasons = {IGNORED: row_roles(grid, options)["ignore"]}
     texts = values.texts.tolist()
     if "/**" in "\0".join(texts):
-        reasons[COMMENT] = np.array(["/**" in text for text in texts])[grid.codes].any(axis=0)
+        reasons[COMMENT] = np.asarray(np.array(["/**" in text for text in texts])[grid.codes].any(axis=0))
     tags = [code for code in values.starting("[").tolist() if texts[code][1:4].casefold() == "end"]
     if tags := [code for code in tags if texts[code].casefold() == labels.END_OF_TABLEAUX]:
         reasons[OPTIONS] = np.logical_or.accumulate(np.isin(grid.codes, tags).any(axis=0))
@@ -71,13 +71,19 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
 
     constraints, abbreviations = _names(grid, header, columns)
     grammars = (grammar_of(numbers, weights, columns.constraints, constraints, options),) if weights else ()
-    if grammars and grammars[0].notes and not options.weight_signs and not options.violation_signs:
-        if all_negative(violations):
-            raise _which_signs(grid, weights[0])
+    if (
+        grammars
+        and grammars[0].notes
+        and not options.weight_signs
+        and not options.violation_signs
+        and all_negative(violations)
+    ):
+        raise _which_signs(grid, weights[0])
     violations, note = signed(violations, options.violation_signs, "violation")
     reading = {"violation_signs": "negative" if note else "as-written", "decimal": options.decimal}
     reading |= {"repeated_inputs": options.repeated_inputs}
-    reading |= {"weight_signs": "negative" if grammar.notes else "as-written" for grammar in grammars}
+    if grammars:
+        reading["weight_signs"] = "negative" if grammars[0].notes else "as-written"
     notes = [*body.notes, *columns.notes, *dict.fromkeys(numbers.notes), *notes, *filter(None, [note])]
     if len(set(constraints)) < len(constraints):
         notes.append("Some constraints have the same name. Their weights can be given only in order.")
@@ -121,7 +127,7 @@ def _label_codes(grid: Grid, rows: Ints, column: int) -> Ints:
     for index in np.flatnonzero(grid.values.kinds[codes] > NUMBER).tolist():
         if fault := grid.fault(rows[index], column):
             raise HGInteropError(fault.reason, grid.place(rows[index], column))
-    return codes.astype(np.intp)
+    return np.asarray(codes, np.intp)
 
 
 def _input_codes(grid: Grid, header: Header, body: Body) -> Ints:
@@ -149,7 +155,7 @@ def _candidates(grid: Grid, header: Header, body: Body) -> tuple[list[str], Ints
     names, winners = labels.without_hands(grid.values.labels(keys))
     if len(winners):
         keys = Values().add(names, len(names)).astype(np.intp)
-    names, overt = _restored(grid, names), []
+    names, overt = _restored(grid, names), list[str]()
     if header.parse is not None:
         # An overt form may stand on its first parse alone.
         filled = np.where(grid.codes[header.candidate, body.overt_rows] != 0, body.overt_rows, -1)
@@ -254,7 +260,9 @@ def _kept(grid: Grid, rows: Ints, column: int) -> tuple[str | float | None, ...]
     kinds = grid.values.kinds[codes]
     if (kinds == TEXT).any():
         return tuple(text or None for text in grid.values.labels(codes))
-    return tuple(np.where(kinds == NUMBER, grid.values.numbers[codes].astype(object), None).tolist())
+    return tuple(
+        n if code else None for n, code in zip(grid.values.numbers[codes].tolist(), codes.tolist(), strict=True)
+    )
 
 
 def _layout(grid: Grid, header: Header, body: Body, columns: Columns, weights: list[int]) -> Layout:

@@ -21,7 +21,8 @@ def signed(values: ArrayLike, option: str | None, what: str) -> tuple[Floats, st
         return 0.0 - array, f"The {what}s are taken to be written as negative numbers: -2 is read as 2."
     if option is None and all_negative(array):
         return 0.0 - array, (
-            f"Every non-zero {what} is negative, so -2 is read as 2. If they are rewards, give --{what}-signs as-written."
+            f"Every non-zero {what} is negative, so -2 is read as 2. If they are rewards, give "
+            f"--{what}-signs as-written."
         )
     return array, None
 
@@ -33,6 +34,7 @@ def check_writable(values: ArrayLike, options: WriteOptions, what: str) -> list[
     if not options.allow_all_negative:
         raise HGInteropError(
             f"every non-zero {what} is negative, and text can't record that they are meant so: they would be read back "
-            f"as positive. Write an .xlsx file, or give --allow-all-negative, and read it with --{what}-signs as-written."
+            "as positive. Write an .xlsx file, or give --allow-all-negative, and read it with "
+            f"--{what}-signs as-written."
         )
     return [f"Every non-zero {what} is negative. To read them back as they are, give --{what}-signs as-written."]

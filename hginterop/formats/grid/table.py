@@ -88,7 +88,7 @@ class Values:
         kinds[0] = BLANK
         return kinds
 
-    def labels(self, codes: Codes) -> list[str]:
+    def labels(self, codes: Codes | Ints) -> list[str]:
         cells: list[str] = self.cells[codes].tolist()
         return list(map(label, cells)) if len(self._typed) else cells
 
@@ -186,7 +186,7 @@ class Grid:
         """With the given columns of the file left empty."""
         blanked = np.isin(self.columns, list(columns))
         grid = replace(self, codes=np.where(blanked[:, None], 0, self.codes)) if blanked.any() else self
-        return grid.without_rows(~grid.codes.any(axis=0))
+        return grid.without_rows(np.asarray(~grid.codes.any(axis=0)))
 
     def filled(self) -> dict[tuple[int, int], Cell]:
         """Each cell that holds something, by its row and column in the file."""

@@ -64,7 +64,10 @@ def grammar_of(
         fault = grid.fault(row, columns[index])
         reason = fault.reason if fault else f"{reason} Type a weight for {names[index]}, even if 0.".strip()
         if not codes[0, index]:
-            reason = f"there is no weight for {listing(names[k] for k in np.flatnonzero(codes[0] == 0))}. Add one, even if 0."
+            reason = (
+                f"there is no weight for {listing(names[k] for k in np.flatnonzero(codes[0] == 0))}. Add "
+                "one, even if 0."
+            )
         problem = HGInteropError(reason, grid.place(row, columns[index]))
     elif len(different := np.flatnonzero((table != values).any(axis=1))):
         other = grid.line(rows[different[0]])
@@ -73,17 +76,19 @@ def grammar_of(
             f"Give --row {grid.line(row)}=weights or --row {other}=weights.",
             grid.where,
         )
-    elif len(values) > 3 and (values == np.arange(1, len(values) + 1)).all() and not options.row:
-        if not any(map(words.is_weights, grid.texts(row))):
-            message = (
-                'these may be weights, or just number the constraints. If they are weights, label the row "weights".'
-            )
-            problem = HGInteropError(message, grid.place(row))
+    elif (
+        len(values) > 3
+        and (values == np.arange(1, len(values) + 1)).all()
+        and not options.row
+        and not any(map(words.is_weights, grid.texts(row)))
+    ):
+        message = 'these may be weights, or just number the constraints. If they are weights, label the row "weights".'
+        problem = HGInteropError(message, grid.place(row))
     weights, note = signed(values[usable], options.weight_signs, "weight")
     return Grammar(
         tuple(name for name, kept in zip(names, usable, strict=True) if kept),
         tuple(weights.tolist()),
         f"row {grid.line(row)} of {sheet}",
         notes=(note,) if note else (),
-        problem=problem and str(problem),
+        problem=str(problem) if problem else None,
     )

@@ -67,7 +67,8 @@ def otsoft_text(data: Tableaux, scored: Sequence[Scored], options: WriteOptions)
         groups = [[_quoted([t])[0] if len(t) > 1 and t[0] == t[-1] == '"' else t for t in group] for group in groups]
     if foreign := [label for label in dict.fromkeys(labels) if not label.isascii()]:
         notes.append(
-            f"The file is in UTF-8. OTSoft expects a Windows code page, and will garble labels such as {listing(foreign, 3)}."
+            "The file is in UTF-8. OTSoft expects a Windows code page, and will garble labels such as "
+            f"{listing(foreign, 3)}."
         )
     if (data.violations != np.rint(data.violations)).any():
         notes.append("OTSoft rounds fractional violations to whole numbers. They are written in full.")
@@ -87,7 +88,8 @@ def maxent_ot_csv(data: Tableaux, scored: Sequence[Scored], options: WriteOption
     names, inputs, candidates = safe = list(map(guarded, plain))
     if safe != plain:
         notes.append(
-            "Labels that a spreadsheet would take for a formula, number or date have an apostrophe before them. hginterop drops it."
+            "Labels that a spreadsheet would take for a formula, number or date have an apostrophe before "
+            "them. hginterop drops it."
         )
     if data.abbreviations != data.constraints:
         notes.append("CSV for maxent.ot has one header row, so the abbreviations are left out.")

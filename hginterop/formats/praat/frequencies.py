@@ -43,7 +43,10 @@ def _chosen(found: Sequence[Frequencies], name: str, which: str | None) -> tuple
             Place(name),
             [Choice(f"Frequencies {labels[k]}", {"distribution": str(k + 1)}) for k in numbers],
         )
-    note = "The frequencies are the PairDistribution's, not those of the Distributions object. --distribution picks another."
+    note = (
+        "The frequencies are the PairDistribution's, not those of the Distributions object. --distribution "
+        "picks another."
+    )
     return usable[0], [note] if len(found) > 1 else []
 
 

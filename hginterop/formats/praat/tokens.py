@@ -21,7 +21,8 @@ COMMENT = "! hginterop "
 
 # Words and comments are skipped. A run of whole numbers on one line is one match, which makes large grammars quick.
 _TOKEN = re.compile(
-    r'(?:\s+|![^\n]*|(?!\.\d)[^\s"<!0-9+-]\S*)*+(?:"((?:[^"]|"")*+)"|((?:-?[0-9]{1,5}[ \t]++)*[.0-9+-]\S*)|(<\S*)|(")|\Z)'
+    r'(?:\s+|![^\n]*|(?!\.\d)[^\s"<!0-9+-]\S*)*+(?:"((?:[^"]|"")*+)"|((?:-?[0-9]{1,5}[ '
+    r'\t]++)*[.0-9+-]\S*)|(<\S*)|(")|\Z)'
 )
 _KINDS = {1: "a text in quotation marks", 2: "a number", 3: "a word in <>", 4: "a quotation that is never closed"}
 

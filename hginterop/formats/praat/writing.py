@@ -66,7 +66,8 @@ def _scale(data: Tableaux, grammar: Grammar | None, strategy: str) -> int:
     if scale > 1 and grammar and grammar.model and (not grammar.strategy or "MaximumEntropy" in strategy):
         raise HGInteropError(
             f"Praat cuts fractional violations to whole numbers, and scaling them up would change the probabilities of "
-            f"{grammar.model}. Multiply the violations by {scale} and divide the weights by {scale}, or write another format."
+            f"{grammar.model}. Multiply the violations by {scale} and divide the weights by {scale}, or write "
+            "another format."
         )
     return scale
 
@@ -79,13 +80,19 @@ def _settings(grammar: Grammar | None, strategy: str) -> tuple[dict[str, object]
     if grammar.strategy and not grammar.model and grammar.noise is None:
         return {}, []
     noise = grammar.noise if grammar.noise is not None or grammar.model else 1.0
-    record = {"model": grammar.model, "noise": noise, "options": dict(grammar.options), "remarks": grammar.remarks}
+    record: dict[str, object] = {
+        "model": grammar.model,
+        "noise": noise,
+        "options": dict(grammar.options),
+        "remarks": grammar.remarks,
+    }
     notes = [
         f"In Praat, enter an evaluation noise of {noise or 0:g}, not its default of 2. The strategy is {strategy}."
     ]
     if grammar.model and not grammar.strategy:
         notes = [
-            f"Praat has no strategy for {grammar.model}, and will give other probabilities. hginterop reads the model back."
+            f"Praat has no strategy for {grammar.model}, and will give other probabilities. hginterop reads "
+            "the model back."
         ]
     if left_out := left_out_of(grammar.options):
         notes.append(
@@ -102,7 +109,8 @@ def _grammar_lines(data: Tableaux, grammar: Grammar | None, companion: bool) -> 
     scale, (record, notes) = _scale(data, grammar, strategy), _settings(grammar, strategy)
     if scale > 1:
         notes.append(
-            f"Praat takes only whole violations, so all are multiplied by {scale}. That changes no winner under {strategy}."
+            f"Praat takes only whole violations, so all are multiplied by {scale}. That changes no winner "
+            f"under {strategy}."
         )
     short = data.abbreviations if data.abbreviations != data.constraints else None
     record |= {
@@ -138,7 +146,8 @@ def grammar_file(data: Tableaux, scored: Sequence[Scored], options: WriteOptions
         notes += [*more, f'A grammar has one model, here {grammar.model}. The file ending "-weights.txt" has them all.']
     if len(set(data.inputs)) < len(data):
         notes.append(
-            "Praat finds a tableau by its input, so one that comes again is tagged, as in {#2}. hginterop drops the tags."
+            "Praat finds a tableau by its input, so one that comes again is tagged, as in {#2}. hginterop "
+            "drops the tags."
         )
     if data.columns:
         notes.append(f"Praat has no place for the other columns: {listing(data.columns)}.")

@@ -36,7 +36,8 @@ def set_charts(book: Book, name: str, charts: Sequence[tuple[int, str, str]]) ->
         anchor = (
             f"<oneCellAnchor><from><col>0</col><colOff>0</colOff><row>{row}</row><rowOff>0</rowOff></from>"
             f'<ext cx="{_WIDTH}" cy="{_HEIGHT}"/><graphicFrame xmlns:a="{_DRAWING}main" macro="">'
-            f'<nvGraphicFramePr><cNvPr id="{number}" name="{_NAME} {number}" descr="{text(title)}"/><cNvGraphicFramePr/>'
+            f'<nvGraphicFramePr><cNvPr id="{number}" name="{_NAME} {number}" '
+            f'descr="{text(title)}"/><cNvGraphicFramePr/>'
             '</nvGraphicFramePr><xfrm><a:off x="0" y="0"/><a:ext cx="0" cy="0"/></xfrm>'
             f'<a:graphic><a:graphicData uri="{_DRAWING}chart"><c:chart xmlns:c="{_DRAWING}chart" {link}/>'
             "</a:graphicData></a:graphic></graphicFrame><clientData/></oneCellAnchor>"

@@ -156,10 +156,16 @@ class Summary:
             return tuple(ours)
         changed, edited = not same_weights(row, self.record.get("row")), any(map(self.edited, ours))
         if choice == "summary" or (not choice and not changed):
-            note = f"The weights are those of sheet {self.name}. To use {own.origin}, change it, or give --weights-from row."
+            note = (
+                f"The weights are those of sheet {self.name}. To use {own.origin}, change it, or give "
+                "--weights-from row."
+            )
             return tuple(replace(grammar, notes=(note,)) for grammar in ours)
         if choice or not edited:
-            note = f"The weights are those of {own.origin}, {'as asked' if choice else 'which has changed'}, not of sheet {self.name}."
+            note = (
+                f"The weights are those of {own.origin}, {'as asked' if choice else 'which has changed'}, not of "
+                f"sheet {self.name}."
+            )
             mine = [replace(g, names=own.names, weights=own.weights, origin=own.origin, remarks=()) for g in ours]
             return tuple(replace(g, problem=own.problem, notes=(*own.notes, note)) for g in mine)
         problem = (

@@ -33,7 +33,7 @@ _RECORD_COLUMN, _CHUNK = 52, 30_000
 
 def digest(data: Tableaux, grammars: Sequence[Grammar]) -> str:
     """It stays the same as long as results worked out from these tableaux and weights still hold."""
-    settings = [[f"{w:.12g}" for w in g.weights] + [g.model, g.noise, dict(g.options)] for g in grammars]
+    settings = [([f"{w:.12g}" for w in g.weights], g.model, g.noise, dict(g.options)) for g in grammars]
     labels = json.dumps([data.constraints, data.offsets.tolist(), settings]).encode()
     return hashlib.sha256(
         labels + (data.violations + 0.0).astype("f4").tobytes() + data.frequencies.astype("f4").tobytes()
@@ -94,7 +94,7 @@ def _weights(page: Page, grammars: Sequence[Grammar], models: Mapping[str, tuple
     for k, name in enumerate(first.names):
         remarks = {title: g.remarks[k] if g.remarks else "" for title, g in zip(titles, shown, strict=True)}
         cells: list[tuple[Value, Style]] = [(name, LABEL)]
-        for title, grammar in zip(titles, shown, strict=True):
+        for grammar in shown:
             style = replace(EDITABLE, number="0.000") if grammar.remarks else EDITABLE
             cells.append(
                 (

@@ -20,7 +20,7 @@ from hginterop.report.workbook.sections import lay_sections
 def render(report: Report, suffix: str) -> Written:
     data, scored, source = report.data, report.scored, report.data.source
     if source and source.format == "xlsx" and source.layout and source.sheet:
-        sheets, name, layout, notes = Sheets.of(source.content, source.name), source.sheet, source.layout, []
+        sheets, name, layout, notes = Sheets.of(source.content, source.name), source.sheet, source.layout, list[str]()
         with intact(Place(source.name)):
             book = Book(source.content)
             book.sheet(name)

@@ -31,7 +31,7 @@ class AddedContest(Contest):
     def odds(self, values: Reals) -> Reals:
         costs = self.costs.astype(values.dtype)
         sums = costs[:, :-1] @ values + costs[:, -1:]
-        return (sums == sums.min(axis=0)).astype(values.dtype)
+        return np.asarray((sums == sums.min(axis=0)).astype(values.dtype))
 
     def witness(self, row: int) -> Floats:
         """Lower the noise on the row's own constraints, and raise it on all others."""
@@ -63,13 +63,13 @@ class ClippedAddedContest(Contest):
         has, terms, _ = self.cells(values)
         sums = has @ terms
         least = sums.min(axis=0)
-        return (sums <= least + _ROUNDING * np.abs(least)).astype(float)
+        return np.asarray((sums <= least + _ROUNDING * np.abs(least)).astype(float))
 
     def witness(self, row: int) -> Floats | None:
         """Without rewards, every row ties once all cells are clipped. With them, a win is searched for."""
         reach = np.abs(self.costs * self.weights).max(axis=0) + self.scale
         if (self.costs >= 0).all():
-            return -reach
+            return np.asarray(-reach)
         tried = 2 * reach[:, None] * normal_points(len(reach), 14)
         wins = np.flatnonzero(self.odds(tried)[row])
         return tried[:, wins[np.linalg.norm(tried[:, wins], axis=0).argmin()]] if len(wins) else None

@@ -80,7 +80,7 @@ def _powers(values: Reals) -> Floats:
         steps = np.diff(np.take_along_axis(ladder, order, axis=0), axis=0, prepend=ladder.min(axis=0, keepdims=True))
         np.put_along_axis(ladder, order, np.minimum(steps, _LARGEST_POWER / len(values)).cumsum(axis=0), axis=0)
         exponents = ladder[:-1] - ladder[-1]
-    return np.exp(exponents)
+    return np.asarray(np.exp(exponents))
 
 
 def _gaps(costs: Floats, prices: Floats) -> Floats:

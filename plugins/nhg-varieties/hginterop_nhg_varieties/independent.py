@@ -55,7 +55,9 @@ def _nodes(means: Floats, spreads: Floats, order: int) -> tuple[Floats, Floats]:
     low = np.minimum((means - _REACH * spreads).min(axis=1), ceiling - _REACH * spreads.max(axis=1) - 1e-300)
     high = np.where(noisy.all(axis=1), np.maximum(means.max(axis=1), ceiling), 0.0)
     # Against a sure 0, a far loser's mass hugs 0.
-    finest = np.where(noisy, spreads**2 / np.maximum(spreads + means * ~noisy.all(axis=1)[:, None], 1e-300), np.inf)
+    finest = np.where(
+        noisy, spreads**2 / np.maximum(spreads + means * ~noisy.all(axis=1, keepdims=True), 1e-300), np.inf
+    )
     finest = np.where(noisy.any(axis=1), np.minimum(finest, np.where(noisy, spreads, np.inf)).min(axis=1), 1.0)
     unit = finest / np.sqrt(np.log(means.shape[1] + 1)) / _GROWTH
     ends = np.arcsinh((np.stack([low, high]) - ceiling) / unit)

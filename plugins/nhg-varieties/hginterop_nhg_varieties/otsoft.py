@@ -120,7 +120,7 @@ class PostNHG(EstimatingBackend):
         self.linear = not self._clip
 
     def _noisy(self, violations: Floats) -> Bools:
-        return (violations != 0) | self._everywhere
+        return np.asarray((violations != 0) | self._everywhere)
 
     def _spreads(self, violations: Floats) -> Floats:
         spreads: Floats = self.noise * np.sqrt(self._noisy(violations).sum(axis=1))

@@ -72,7 +72,7 @@ class ExponentialMaxEnt(SampledBackend):
             parts.append(
                 contest.log_shares(np.repeat(weights[:, None], len(violations), 1), np.arange(len(violations)))
             )
-        logs = np.concatenate(parts)
+        logs = np.concatenate(parts, dtype=float)
         return Estimate(logs, np.full(len(logs), 1e-9), 1e-9 * (1 - logs))
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope] | None:

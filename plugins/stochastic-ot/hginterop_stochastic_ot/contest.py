@@ -17,7 +17,7 @@ class RankingContest(Contest):
             out |= marks.take(columns, axis=1)
             # An eliminated row has all its bits set, so it is never the least again.
             out = -(out > out.min(axis=0)).astype(marks.dtype)
-        return (out == 0).astype(np.float32)
+        return np.asarray((out == 0).astype(np.float32))
 
     def rivals(self) -> Bools:
         return undominated(self.costs)

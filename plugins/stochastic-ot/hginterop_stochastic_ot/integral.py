@@ -43,7 +43,7 @@ class Grid:
     @classmethod
     def size(cls, centres: Floats) -> int:
         """The number of points that an ordinary tolerance needs."""
-        return cls.of(centres, 3).z.shape[1]
+        return int(cls.of(centres, 3).z.shape[1])
 
     @staticmethod
     def narrows(centres: Floats) -> bool:
@@ -57,7 +57,7 @@ def extrapolated(coarse: Floats, fine: Floats) -> Floats:
 
 def integrate(graph: Graph, grid: Grid) -> Floats:
     """ln P of the graph's rows."""
-    return _sweep(graph, grid, upwards=False)[graph.leaves, -1] - graph.log_copies
+    return np.asarray(_sweep(graph, grid, upwards=False)[graph.leaves, -1] - graph.log_copies)
 
 
 def integrate_with_gradient(graph: Graph, grid: Grid) -> tuple[Floats, Floats]:
