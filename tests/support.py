@@ -2,6 +2,8 @@
 
 import csv
 import json
+import shutil
+import subprocess
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from io import StringIO
@@ -59,3 +61,45 @@ def run(*arguments):
         except SystemExit as stop:
             status = stop.code
     return Run(status, out.getvalue(), err.getvalue())
+
+
+SETTLING = {"UseListed.xlsx": {"row": "26-=ignore"}, "Ilokano_data.txt": {"distribution": "1"}}
+"""The options that the untidy files' refusals ask for."""
+
+
+def read_corpus(row):
+    import hginterop
+
+    return hginterop.read(CORPUS / row["file"], sheet=row["sheet"] or None, **SETTLING.get(Path(row["file"]).name, {}))
+
+
+def essentials(data):
+    """All that makes two readings the same tableaux."""
+    arrays = (data.offsets, data.frequencies, data.violations)
+    return data.constraints, data.inputs, data.candidates, data.overt, *(array.tolist() for array in arrays)
+
+
+def workbook(path, rows, corner=(0, 0), **others):
+    """Save rows of cells as the sheet Data, and any other sheets."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, cells in {"Data": rows, **others}.items():
+        sheet = book.create_sheet(name)
+        for r, row in enumerate(cells, 1 + corner[0]):
+            for c, value in enumerate(row, 1 + corner[1]):
+                sheet.cell(r, c, None if value == "" else value)
+    book.save(path)
+    return path
+
+
+def libreoffice(path, suffix):
+    """The file as LibreOffice saves it in that format, with its formulas computed."""
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    folder = path.parent / "saved"
+    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", suffix, "--outdir", folder, path]
+    subprocess.run(command, check=True, capture_output=True)
+    return folder / f"{path.stem}.{suffix}"

@@ -186,7 +186,7 @@ def _steps(cases: Sequence[Case], row: int, rivals: Ints) -> Steps:
     count, places = len(violations), rivals - (rivals > row)
 
     def shown(working: Working) -> Working:
-        """Only the entries for `rivals`. A matrix has a row for each rival, and a column for each rival or constraint."""
+        """Only the entries for `rivals`. A matrix has a row for each, and a column for each rival or constraint."""
         value = working.value
         if isinstance(value, np.ndarray) and len(value) == count - 1:
             square = value.shape[1:] == (count - 1,) and working.key != "differences"

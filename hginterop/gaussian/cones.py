@@ -21,7 +21,7 @@ import numpy as np
 from numpy.polynomial import legendre
 from scipy.special import erfcx
 
-from hginterop.arrays import Bools, Floats
+from hginterop.arrays import Bools, Floats, Ints
 from hginterop.gaussian.faces import Lattice, Level
 from hginterop.gaussian.hull import generic
 
@@ -162,7 +162,7 @@ def _at_end(walls: _Walls, ends: Floats) -> Floats:
     end = ends[walls.level.sets[faces]]
     tails = erfcx(np.abs(distance) * np.sqrt((1 + end) / 2)) * np.exp(-0.5 * distance**2 * end)
     tails *= np.copysign(walls.density[walls.open], distance) * (_ROOT / 2)
-    return walls.holds.astype(float) - np.bincount(faces, tails, len(walls.holds))
+    return np.asarray(walls.holds.astype(float) - np.bincount(faces, tails, len(walls.holds)))
 
 
 @cache

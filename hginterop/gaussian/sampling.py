@@ -79,7 +79,7 @@ def normal_points(dimensions: int, exponent: int, replicate: int = 0) -> Reals:
 
 def _resolution(dimensions: int) -> float:
     """Between them, the replicates cut each axis into 2^20 equally likely parts."""
-    return float(dimensions**0.5) / (2 * REPLICATES * 2**_BITS)
+    return float(dimensions**0.5 / (2 * REPLICATES * 2**_BITS))
 
 
 def _doubling(integrand: Integrand, dimensions: int, block: int) -> Iterator[Average]:

@@ -7,7 +7,7 @@ import numpy as np
 from hginterop.analysis.diagnostics.contexts import Contexts
 from hginterop.analysis.diagnostics.hashing import components
 from hginterop.analysis.diagnostics.pairing import Links, oriented
-from hginterop.arrays import Ints
+from hginterop.arrays import Bools, Ints
 
 WIDE_SEARCH = 48
 """Among this many contexts, an edge of a square may change any number of constraints."""
@@ -66,7 +66,7 @@ def _upright(contexts: Contexts, squares: Ints) -> Ints:
         changed = steps[squares[:, corner]] != steps[squares[:, 0]]
         return changed.sum(axis=1) * steps.shape[1] + changed.argmax(axis=1)  # type: ignore[no-any-return]
 
-    def rearranged(where: Ints, corners: list[int]) -> Ints:
+    def rearranged(where: Bools, corners: list[int]) -> Ints:
         return np.where(where[:, None], squares[:, corners], squares)
 
     squares = rearranged(width(1) > width(2), [0, 2, 1, 3])

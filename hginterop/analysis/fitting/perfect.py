@@ -39,7 +39,7 @@ def _leads(pool: Pool, weights: Floats) -> Floats:
 
 
 def _strata(leads: Floats) -> Floats | None:
-    """Each constraint's height by recursive constraint demotion (Tesar & Smolensky 2000), or None if no ranking works."""
+    """Each constraint's height by recursive constraint demotion (Tesar & Smolensky 2000), or None if that fails."""
     heights, unranked = np.zeros(leads.shape[1]), np.ones(leads.shape[1], bool)
     while len(leads):
         ready = unranked & (leads >= 0).all(axis=0) & leads.any(axis=0)
