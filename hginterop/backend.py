@@ -105,6 +105,11 @@ class Backend(ABC):
             name: option.parse(options.get(name, option.default)) for name, option in known.items()
         }
 
+    @property
+    def unit(self) -> float:
+        """The size of a difference in harmony that matters: the noise, or 1 if there is none."""
+        return self.noise if self.uses_noise and self.noise else 1.0
+
     @abstractmethod
     def log_probabilities(self, batch: Batch, weights: Floats) -> Floats:
         """ln P of each candidate in the batch; -inf for one that can't win."""

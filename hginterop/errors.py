@@ -63,7 +63,7 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     folded = {name.casefold(): name for name in known}
-    close = get_close_matches(typed.casefold(), folded, n=1)
+    close = get_close_matches(typed.casefold(), folded, n=1, cutoff=0.55)
     return f' Did you mean "{folded[close[0]]}"?' if close else ""
 
 

@@ -35,6 +35,8 @@ class Source:
     """Every row, column or object that was not read as tableaux, each with its reason."""
     reading: Mapping[str, str] = field(default_factory=dict)
     """The `ReadOptions` that would read it the same way again, such as the signs."""
+    rows: Mapping[str, list[str]] = field(default_factory=dict)
+    """The --row settings that it was read with, each with what the rows at its ends began with."""
     row_weights: Mapping[str, float] | None = None
     """What its own row of weights holds."""
     opened: object = field(default=None, repr=False)

@@ -13,7 +13,9 @@ def praat_shares(path, noise, trials=1_000_000, strategy=None):
     if strategy:
         call(grammar, "Set decision strategy", strategy)
     counts = call(grammar, "To output Distributions", trials, noise)
-    return call(call(counts, "To TableOfReal"), "To Matrix").values[:, 0] / trials
+    return (
+        np.array([call(counts, "Get value", row + 1, 1) for row in range(call(counts, "Get number of rows"))]) / trials
+    )
 
 
 def assert_agrees_with_praat(scored, folder, trials=1_000_000):

@@ -76,7 +76,7 @@ class Fitted(Scored):
         if self.error is None:
             return math.nan
         counts = self.sample.data.frequencies
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             each = self.data.overt_totals(self.error) / self.overt_probabilities
         if self.relative_error is not None and self.data.overt is None:
             each = np.fmin(each, self.relative_error)

@@ -30,7 +30,7 @@ def score_with(
 ) -> Scored:
     """One backend's probabilities at a weight vector."""
     with np.errstate(over="ignore"):
-        reach = np.abs(weights).sum() * np.abs(data.violations).max() / (backend.noise if backend.uses_noise else 1)
+        reach = np.abs(weights).sum() * np.abs(data.violations).max() / backend.unit
     if reach > LARGEST_HARMONY:
         raise HGInteropError(
             f"harmonies of over {LARGEST_HARMONY:g} times the noise can't be computed. Scale them down."
@@ -133,7 +133,7 @@ def with_weights(
     grammars = grammars_of(data, weights, reading or ReadOptions())
     if not models and not options and not any(grammar.model or grammar.strategy for grammar in grammars):
         backend = choose(data, (), weights, noise, tolerance, options, reading)[-1][0]
-        own = replace(data.aligned(grammars[0]), noise=noise and backend.noise, tolerance=tolerance)
+        own = replace(data.aligned(grammars[0]), noise=backend.noise if noise else grammars[0].noise)
         return replace(data, grammars=(own,))
     chosen = choose(data, models, weights, noise, tolerance, options, reading)
     return replace(data, grammars=tuple(_under(backend, grammar) for backend, _, grammar in chosen))

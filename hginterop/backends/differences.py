@@ -15,11 +15,12 @@ def normal_working(covariance: Floats) -> list[Working]:
     return steps
 
 
-def rounding(batch: Batch, weights: Floats, logs: Floats) -> Floats:
+def rounding(batch: Batch, weights: Floats) -> Floats:
     """How far rounding the harmonies may move each probability. It counts only at huge weights, in a close contest."""
     slips = 2e-16 * (np.abs(batch.differences()) @ np.abs(weights))
     if slips.max() > 1e-14:
-        rivals = logs > -50 - 10 * slips * (1 + slips)
+        penalties = batch.differences() @ weights
+        rivals = penalties - slips <= np.minimum.reduceat(penalties + slips, batch.offsets[:-1])[batch.tableau_of] + 50
         close = batch.totals(rivals.astype(float)) > 1
         slips = (close * np.maximum.reduceat(slips * rivals, batch.offsets[:-1]))[batch.tableau_of]
     return np.asarray(np.minimum(slips, 1.0))

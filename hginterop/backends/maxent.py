@@ -24,7 +24,7 @@ class MaxEnt(EstimatingBackend):
 
     def estimate(self, batch: Batch, weights: Floats) -> Estimate:
         logs = _softmax(batch, batch.differences() @ -weights)
-        error = ERROR + rounding(batch, weights, logs)
+        error = ERROR + rounding(batch, weights)
         return Estimate(logs, error, error - 1e-14 * logs)
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope]:

@@ -29,7 +29,7 @@ class NormalMaxEnt(EstimatingBackend):
             for _, targets, piece in _pieces(batch, means, np.ones(len(logs), bool)):
                 logs[targets] = piece.logs[piece.good]
                 advance(len(targets))
-        slip = rounding(batch, weights / self.noise, logs)
+        slip = rounding(batch, weights / self.noise)
         return Estimate(np.minimum(logs, 0), ERROR + slip, RELATIVE_ERROR - 1e-13 * logs + slip)
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope]:

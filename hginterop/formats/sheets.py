@@ -40,11 +40,14 @@ def intact(place: Place) -> Iterator[None]:
     """Whatever goes wrong while a workbook is taken apart, the user is told the same thing."""
     try:
         yield
-    except (HGInteropError, MemoryError, KeyboardInterrupt):
+    except (HGInteropError, MemoryError):
         raise
     except PasswordError:
         raise HGInteropError("it is protected by a password. Save a copy without one.", place) from None
-    except BaseException as error:  # A panic in the reader is no Exception.
+    except BaseException as error:
+        # A panic in the reader is no Exception, but neither is a request to stop.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
         message = "it is damaged, or is not a spreadsheet. Open it in Excel or LibreOffice, and save it as .xlsx."
         raise HGInteropError(message, place) from error
 
@@ -115,8 +118,6 @@ _OPEN: WeakValueDictionary[tuple[int, str], Sheets] = WeakValueDictionary()
 
 
 def _cell(value: Any) -> Cell:
-    if isinstance(value, CellError):
-        return error_cell(value.value)
     if isinstance(value, date | time | timedelta):
         return DATE
     cell: Cell = float(value) if isinstance(value, int) else value
@@ -131,7 +132,10 @@ def _cells(sheet: Any, where: Place) -> tuple[Ints, Ints, list[Any]]:
     values = list(chain.from_iterable(sheet.to_python(preserve_errors=True)))
     filled = np.fromiter(values, object, len(values)) != ""
     rows, columns = np.divmod(np.flatnonzero(filled), sheet.width)
-    return rows + sheet.start[0], columns + sheet.start[1], list(compress(values, filled.tolist()))
+    values = list(compress(values, filled.tolist()))
+    if CellError in set(map(type, values)):
+        values = [error_cell(value.value) if isinstance(value, CellError) else value for value in values]
+    return rows + sheet.start[0], columns + sheet.start[1], values
 
 
 def _without_gaps(archive: zipfile.ZipFile) -> bytes:

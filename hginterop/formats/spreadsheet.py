@@ -8,6 +8,7 @@ from hginterop.format import Format, Written, grammars_to_write
 from hginterop.formats.grid.header import find_header
 from hginterop.formats.grid.labels import annotations
 from hginterop.formats.grid.parse import read_grid, without_comments
+from hginterop.formats.grid.roles import row_anchors
 from hginterop.formats.sheets import Sheets, is_spreadsheet
 from hginterop.formats.xlsx.stored import SUMMARY, Summary, is_summary
 from hginterop.hookspecs import hookimpl
@@ -90,6 +91,8 @@ class Workbook(Format):
         if summary is None:
             return read_grid(grid, source, options)
         recorded = {key: value for key, value in summary.record.get("reading", {}).items() if not getattr(options, key)}
+        if not options.row and (rows := summary.record.get("rows")) and row_anchors(grid, rows) == rows:
+            recorded["row"] = tuple(rows)
         data = read_grid(replace(grid, roles=summary.record.get("roles", {})), source, replace(options, **recorded))
         return replace(data, grammars=summary.settle(data, options.weights_from))
 

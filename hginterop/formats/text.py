@@ -35,7 +35,9 @@ def text_grid(content: bytes, name: str) -> tuple[Grid, str]:
         raise HGInteropError(message, Place(name))
     separator = separator_of(text)
     grid = _under_row_names(split(text, separator, Place(name)))
-    return replace(grid, own=content.startswith(OWN_CSV)), separator
+    if content.startswith(OWN_CSV):
+        grid = replace(grid, own=True, roles=dict.fromkeys(grid.texts(0)[3:], "constraint"))
+    return grid, separator
 
 
 def _under_row_names(grid: Grid) -> Grid:

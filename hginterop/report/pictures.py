@@ -189,7 +189,7 @@ def _fonts(charts: Sequence[Chart]) -> tuple[list[str], list[str]]:
     for name in (*fonts, *SPARE_FONTS):
         if wanted and name in installed:
             with _drawing:
-                font = FT2Font(findfont(FontProperties([name], style="normal", weight="normal")))
+                font = FT2Font(findfont(FontProperties(family=[name], style="normal", weight="normal")))
             if found := {c for c in wanted if font.get_char_index(ord(c))}:
                 wanted -= found
                 fonts.append(name)

@@ -156,7 +156,7 @@ def test_intervals_cover_the_true_weights(model):
     rng, truth = np.random.default_rng(0), np.array([1.5, 0.7, 0.1])
     marks = [np.eye(3)[rng.permutation(3)][:size] * rng.integers(1, 3, 3) for size in (2, 3, 3, 2, 3, 3)]
     scored = hginterop.score(hginterop.read(marks), model, truth)
-    fits = [hginterop.fit(hginterop.simulate(scored, 150, seed), model) for seed in range(100)]
+    fits = [hginterop.fit(hginterop.simulate(scored, 150, seed), model) for seed in range(200)]
     covered = [(fit.intervals[:, 0] <= truth) & (truth <= fit.intervals[:, 1]) for fit in fits]
     assert 0.91 <= np.mean(covered) <= 0.985
     assert np.mean([fit.weights for fit in fits], axis=0) == pytest.approx(truth, abs=0.06)

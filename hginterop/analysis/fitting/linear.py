@@ -13,7 +13,7 @@ import numpy as np
 from hginterop.analysis.fitting.cones import ZERO, Cone, distinct_rows, linked, unit_rows
 from hginterop.analysis.fitting.limits import Limits
 from hginterop.analysis.fitting.newton import maximise
-from hginterop.analysis.fitting.objective import Likelihood, Surface, noise_of
+from hginterop.analysis.fitting.objective import Likelihood, Surface
 from hginterop.analysis.fitting.optimum import (
     ConvergenceError,
     Optimum,
@@ -51,7 +51,7 @@ class LinearOptimum(Optimum):
 
     def _freedom(self, separation: Separation, limits: Limits) -> Floats:
         """Orthonormal columns, in units of `pool.scale`, that span the polyhedron."""
-        weights, close = self.peak.weights, 1e-6 * noise_of(self.backend) / self.pool.scale
+        weights, close = self.peak.weights, 1e-6 * self.backend.unit / self.pool.scale
         level = np.vstack([separation.differences[~separation.vanishing], np.eye(len(weights))[limits.held]])
         touching = walls(weights - limits.lower <= close, limits.upper - weights <= close)
         basis = Cone.of(level[level.any(axis=1)], touching).basis
@@ -80,7 +80,7 @@ class LinearOptimum(Optimum):
         leads = distinct_rows((marks - marks[first_rows(pool.batch, best)])[vanishing])[0]
         whole = Likelihood(self.backend, pool)
         for margin in _margins():
-            least = np.full(len(leads), margin * noise_of(self.backend))
+            least = np.full(len(leads), margin * self.backend.unit)
             if (weights := smallest(found, self._flat, self.limits, leads, least)) is None:
                 break
             if not len(leads):

@@ -56,10 +56,6 @@ class Surface(Protocol):
         ...
 
 
-def noise_of(backend: Backend) -> float:
-    return backend.noise if backend.uses_noise else 1.0
-
-
 def possible(backend: Backend, pool: Pool) -> Bools:
     """False for the candidates that the backend says can never win."""
     rows = len(pool.counts)
@@ -86,7 +82,7 @@ class Likelihood:
 
     def __init__(self, backend: Backend, pool: Pool, can_win: Bools | None = None) -> None:
         self.backend, self.pool = backend, pool
-        self.scale = (pool.scale if backend.values == "weights" else np.ones(len(pool.scale))) / noise_of(backend)
+        self.scale = (pool.scale if backend.values == "weights" else np.ones(len(pool.scale))) / backend.unit
         self.unit = pool.unit
         self.slack = backend.tolerance * float(pool.counts.sum())
         rows = np.flatnonzero(pool.attested if can_win is None else pool.attested & can_win)

@@ -9,7 +9,7 @@ from hginterop.analysis.evaluate import culprit
 from hginterop.analysis.fitting.cones import ZERO, null_space, shortest, unit_rows
 from hginterop.analysis.fitting.limits import Limits
 from hginterop.analysis.fitting.newton import Peak
-from hginterop.analysis.fitting.objective import Surface, noise_of, sound
+from hginterop.analysis.fitting.objective import Surface, sound
 from hginterop.analysis.fitting.pool import Pool
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.backend import Backend
@@ -144,7 +144,7 @@ def starting_points(backend: Backend, limits: Limits, scale: Floats, count: int,
     """A plain start, then scattered ones. `draws` are standard normal, starts × constraints."""
     plain = np.where(limits.prior.applies, limits.prior.mean, 0.0)
     if backend.values != "weights":
-        scatter = draws * (noise_of(backend) if backend.values == "rankings" else 1.0)
+        scatter = draws * (backend.unit if backend.values == "rankings" else 1.0)
     else:
         scatter = 3 * np.where(limits.lower < 0, draws, np.abs(draws)) / scale
         # A model that clips its weights may be flat, or have a corner, at 0.

@@ -14,7 +14,7 @@ from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fitting.limits import Limits
 from hginterop.analysis.fitting.linear import SHORTFALL, VANISHED
 from hginterop.analysis.fitting.newton import Peak
-from hginterop.analysis.fitting.objective import Likelihood, Point, noise_of
+from hginterop.analysis.fitting.objective import Likelihood, Point
 from hginterop.analysis.fitting.optimum import Optimum
 from hginterop.analysis.fitting.pool import Pool
 from hginterop.analysis.fitting.separation import first_rows
@@ -56,11 +56,11 @@ def _proposals(backend: Backend, pool: Pool, guide: Floats, limits: Limits) -> I
     if not len(leads) or (leads @ guide).min() <= 0:
         return
     if backend.values == "weights":
-        unit = guide / (leads @ guide / np.linalg.norm(leads, axis=1)).min() * max(noise_of(backend), 0.5)
+        unit = guide / (leads @ guide / np.linalg.norm(leads, axis=1)).min() * max(backend.unit, 0.5)
         yield from (limits.clip(scale * unit) for scale in _SCALES)
     elif (heights := _strata(leads)) is not None:
         gap = (
-            noise_of(backend) * np.sqrt(2)
+            backend.unit * np.sqrt(2)
             + (backend.values == "log weights") * np.log1p(np.abs(leads).sum(axis=1).max()) / 8
         )
         heights -= heights.mean() if backend.values == "rankings" else heights.min()

@@ -13,7 +13,7 @@ from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fitting.cones import linked, null_space
 from hginterop.analysis.fitting.limits import Limits, Prior
 from hginterop.analysis.fitting.newton import Peak, maximise
-from hginterop.analysis.fitting.objective import Likelihood, Point, noise_of
+from hginterop.analysis.fitting.objective import Likelihood, Point
 from hginterop.analysis.fitting.optimum import (
     NoFitError,
     Optimum,
@@ -101,7 +101,7 @@ class SearchedOptimum(Optimum):
         """The final peak, and how far each weight went when the faint penalty was lifted."""
         floor, prior = best.value - AS_GOOD * self.pool.unit, self.limits.prior
         start = min((peak.weights for peak in peaks if peak.value >= floor), key=lambda weights: weights @ weights)
-        faint = noise_of(self.backend) * np.sqrt(1e3 / self.pool.unit)
+        faint = self.backend.unit * np.sqrt(1e3 / self.pool.unit)
         drawn_in = replace(self._box, prior=Prior(prior.mean, np.where(prior.applies, prior.sd, faint)))
         modest = maximise(self.surface, drawn_in, start, 1e-6, np.inf).weights
         settle = 1e-3 if self.limits.held.all() else np.inf

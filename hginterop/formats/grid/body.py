@@ -316,10 +316,10 @@ class _Rows:
             return "weights"
         if not own and any(text.casefold().rstrip(":") in words.TOTALS for text in texts):
             return TOTALS
-        if not own and (row > self.last_solid or not self.inputs[row] or self.inputs[row + 1]) and self._sums(row):
-            # Between tableaux, a candidate whose label is missing could match a short run of sums by chance.
-            if row > self.last_solid or not self.violated[row] or self.inputs[row]:
-                return TOTALS
+        # Between tableaux, a candidate whose label is missing could match a short run of sums by chance.
+        apart = row > self.last_solid or (self.inputs[row + 1] if self.inputs[row] else not self.violated[row])
+        if not own and apart and self._sums(row):
+            return TOTALS
         if row > self.last_solid and not own:
             if self.gap[row] or not self.taken[row - 1] or self.inputs[row]:
                 return "numbers with no candidate"

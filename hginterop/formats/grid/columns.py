@@ -230,9 +230,7 @@ class _Columns:
             return NOTES if heading and not gap else BESIDE
         if not heading:
             return self._unnamed(column, gap)
-        if (key in words.BOOKKEEPING and (key == "tabprob" or not self._claimed(column))) and (
-            key in ("tabprob", "lexeme") or not found or not self.filled[column] or not self.grid.own
-        ):
+        if key in words.BOOKKEEPING and (key == "tabprob" or not self._claimed(column)):
             return BOOKKEEPING
         if key in words.COMPUTED or (self._frequency_rank(column) is not None and len(key) > 1):
             return self._known(column, rest, gap)
@@ -247,7 +245,7 @@ class _Columns:
                 return COMPUTED
             doubt = f'"{heading}" may be a constraint, but an empty column parts it from the others.'
             raise self.ask(column, doubt, "constraint", "ignore")
-        if found and not self.grid.own and (seems := self._seems_computed(column, rest)):
+        if found and (seems := self._seems_computed(column, rest)):
             raise self.ask(column, f'"{heading}" may be a constraint, or {seems}.', "constraint", "ignore")
         return None
 
@@ -288,9 +286,8 @@ class _Columns:
         heading, found = self.headings[column], self.result.constraints
         values = self.values([column])[:, 0]
         whole = is_whole(values)
-        if self.grid.own and self.weights_row is None:
-            return None
-        if found and column not in self.weighted and self._is_harmony(column):
+        named = self.keys[column].startswith("harmon") and self.weights_row is not None
+        if found and column not in self.weighted and (named or self._is_harmony(column)):
             return COMPUTED
         if self._claimed(column) and not gap and (whole or not self._last(rest)):
             summed = column not in self.weighted and self.weights_row is not None

@@ -170,13 +170,13 @@ class _Top:
     def _roles(self, row: int, keys: list[str], candidate: int) -> dict[str, int]:
         roles = {"candidate": candidate}
         below = self.kinds[row + 1 : row + SAMPLE_ROWS]
+        wordy = (below == TEXT).sum(axis=0) > (below >= NUMBER).sum(axis=0)
         for column, key in reversed(list(enumerate(keys))):
             if key in words.INPUT and column <= candidate + 1:
                 roles["input"] = column
-            elif key in words.PARSE | words.OVERT and column <= candidate + 2:
-                # Parse is also a constraint, so it must hold text.
-                if (below[:, column] == TEXT).sum() > (below[:, column] >= NUMBER).sum():
-                    roles |= {"parse": column} if key in words.PARSE else {"candidate": column, "parse": candidate}
+            # Parse is also a constraint, so it must hold text.
+            elif key in words.PARSE | words.OVERT and column <= candidate + 2 and wordy[column]:
+                roles |= {"parse": column} if key in words.PARSE else {"candidate": column, "parse": candidate}
         return roles
 
     def _label_columns(self, top: int, sample: list[int], roles: dict[str, int]) -> list[int]:

@@ -13,7 +13,7 @@ from hginterop.formats.grid.columns import IGNORED, Columns, read_columns
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.header import Header, require_header
 from hginterop.formats.grid.numbers import Numbers
-from hginterop.formats.grid.roles import row_roles
+from hginterop.formats.grid.roles import row_anchors, row_roles
 from hginterop.formats.grid.signs import all_negative, signed
 from hginterop.formats.grid.table import NUMBER, TEXT, Grid, Values
 from hginterop.formats.grid.weights_row import grammar_of, weights_rows
@@ -41,6 +41,7 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
     added = [
         f'column {column_letters(c)} ("{text}"): our own results' for c, (_, text) in labels.annotations(grid).items()
     ]
+    anchors = row_anchors(grid, options.row)
     grid, dropped = without_comments(grid, options)
     header = require_header(grid, options)
     body = read_body(grid, header, options)
@@ -109,6 +110,7 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
             ),
             set_aside=(*set_aside(grid, header, body, columns, weights, dropped), *added, *source.set_aside),
             reading={name: value for name, value in reading.items() if value},
+            rows=anchors,
             row_weights=dict(zip(grammars[0].names, grammars[0].weights, strict=True)) if grammars else None,
         ),
     )

@@ -47,6 +47,17 @@ def row_roles(grid: Grid, options: ReadOptions) -> dict[str, Bools]:
     return masks
 
 
+def row_anchors(grid: Grid, settings: Sequence[str]) -> dict[str, list[str]]:
+    """For each --row setting, the first text in the rows at its ends. While those stay, it means the same rows."""
+
+    def first_text(line: str) -> str:
+        return next(
+            (text for row in np.flatnonzero(grid.rows == int(line) - 1) for text in grid.texts(row) if text), ""
+        )
+
+    return {setting: list(map(first_text, re.findall(r"[0-9]{1,9}", setting))) for setting in settings}
+
+
 def column_roles(grid: Grid, options: ReadOptions, headings: Sequence[str], strict: bool = True) -> dict[int, str]:
     """The role of each column that has one. `@H` is the column lettered H, even if another is headed H."""
     roles: dict[int, str] = {}

@@ -112,13 +112,15 @@ def _pairs(tokens: Tokens, name: str) -> Frequencies:
 
 
 def _distributions(tokens: Tokens, name: str) -> list[Frequencies]:
-    labels = [tokens.string("a column's label") for _ in range(tokens.count("columns", limits.COLUMNS))]
-    names = [name if len(labels) == 1 else label or f"{name} {k}".strip() for k, label in enumerate(labels, 1)]
+    """In text each row's label is beside its numbers. In binary all the labels come first."""
+    height = tokens.count("rows", limits.ROWS) if tokens.binary else 0
+    width = tokens.count("columns", limits.COLUMNS)
+    rows = [tokens.string("a row's label") for _ in range(height)]
+    labels = [tokens.string("a column's label") for _ in range(width)]
+    names = [name if width == 1 else label or f"{name} {k}".strip() for k, label in enumerate(labels, 1)]
     columns = [Frequencies("Distributions", own, []) for own in names]
-    rows = tokens.count("rows", limits.ROWS)
-    # In binary, as in text, each row's label comes just before its numbers.
-    for _ in range(rows):
-        input, arrow, output = tokens.string("a row's label").partition(ARROW)
+    for row in range(height if tokens.binary else tokens.count("rows", limits.ROWS)):
+        input, arrow, output = (rows[row] if rows else tokens.string("a row's label")).partition(ARROW)
         for column in columns:
             column.pairs.append((input, output, _weight(tokens)) if arrow else (None, input, _weight(tokens)))
     return columns

@@ -86,9 +86,7 @@ def _settings(grammar: Grammar | None, strategy: str) -> tuple[dict[str, object]
         "options": dict(grammar.options),
         "remarks": grammar.remarks,
     }
-    notes = [
-        f"In Praat, enter an evaluation noise of {noise or 0:g}, not its default of 2. The strategy is {strategy}."
-    ]
+    notes = [f"In Praat, enter an evaluation noise of {noise or 0:g}. The strategy is {strategy}."]
     if grammar.model and not grammar.strategy:
         notes = [
             f"Praat has no strategy for {grammar.model}, and will give other probabilities. hginterop reads "

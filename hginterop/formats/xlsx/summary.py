@@ -121,6 +121,7 @@ def write_summary(
     whole = {
         **record,
         "reading": dict(data.source.reading) if data.source else {"violation_signs": "as-written"},
+        "rows": dict(data.source.rows) if data.source else {},
         "row": data.source and data.source.row_weights,
         "roles": dict.fromkeys(data.columns, "ignore") | dict.fromkeys(data.constraints, "constraint"),
         "weights": snapshot(grammars),

@@ -96,7 +96,7 @@ def _kernel(graph: Graph, grid: Grid, edges: Ints) -> Floats:
 
 
 def _sweep(graph: Graph, grid: Grid, upwards: bool) -> Floats:
-    """Nodes × points: ln G; or, going upwards, ln of the chance of getting from the node to the leaf below the point."""
+    """Nodes × points: ln G; or, upwards, ln of the chance of getting from the node to the leaf below the point."""
     sources, stages = (graph.children, graph.upwards) if upwards else (graph.parents, graph.downwards)
     along = slice(None, None, -1 if upwards else 1)
     logs = np.zeros((len(graph.deciding), grid.z.shape[1]))
