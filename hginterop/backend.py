@@ -58,6 +58,32 @@ class Slope:
     """Given a coefficient c for each candidate, the constraints × constraints matrix Σ c ∇² ln P."""
 
 
+Part = tuple[Bools, Callable[[Floats], Slope]]
+"""Which of some candidates a function covers, and their `Slope` at any weights."""
+
+
+def joined(*parts: Part) -> Part:
+    """One function from several that cover different candidates. It has a Hessian if they all do."""
+    covered = np.logical_or.reduce([mask for mask, _ in parts])
+    used = [(mask[covered], function) for mask, function in parts if mask.any()]
+
+    def slope(weights: Floats) -> Slope:
+        found = [(mask, function(weights)) for mask, function in used]
+        logs, gradient = np.zeros(covered.sum()), np.zeros((covered.sum(), len(weights)))
+        for mask, part in found:
+            logs[mask], gradient[mask] = part.log_probabilities, part.gradient
+
+        def hessian(coefficients: Floats) -> Floats:
+            return sum(
+                (part.hessian(coefficients[mask]) for mask, part in found if part.hessian),
+                np.zeros((len(weights),) * 2),
+            )
+
+        return Slope(logs, gradient, hessian if all(part.hessian for _, part in found) else None)
+
+    return covered, used[0][1] if len(used) == 1 else slope
+
+
 @dataclass(frozen=True, eq=False)
 class Working:
     """A quantity that `explain` shows for one candidate: a number, or a vector or matrix over its rivals."""

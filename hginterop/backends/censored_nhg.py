@@ -1,10 +1,22 @@
 """Censored NHG: each weight gets Gaussian noise, and a noisy weight below 0 counts as 0."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
-from hginterop.backend import Backend, Option
+import numpy as np
+
+from hginterop.arrays import Bools, Floats, Ints
+from hginterop.backend import Backend, Estimate, Option, Slope, joined
 from hginterop.backends.clipped import ClippedBackend
+from hginterop.batch import Batch
+from hginterop.gaussian.censored import Cases, Censored, CensoredChances
 from hginterop.hookspecs import hookimpl
+from hginterop.progress import task
+
+MOST_WALLS = 400_000
+"""In one tableau, or in a whole fit. Beyond this, sampling is quicker."""
+WALLS_AT_ONCE = 100_000
+ACCURACY, FIT_ACCURACY = 1e-5, 1e-7
 
 
 class CensoredNHG(ClippedBackend):
@@ -15,6 +27,56 @@ class CensoredNHG(ClippedBackend):
     options = (Option("ties", "split", "split a tied trial among its winners, or skip it", ("split", "skip")),)
     scale_free = True
     praat_strategy = "LinearOT"
+
+    def exact(self, batch: Batch, weights: Floats) -> Estimate:
+        found = super().exact(batch, weights)
+        assert found.error is not None and found.relative_error is not None
+        waiting = np.flatnonzero(np.maximum.reduceat(found.error, batch.offsets[:-1]) > self.tolerance)
+        accuracy = min(max(self.tolerance / 10, FIT_ACCURACY), ACCURACY)
+        with task(self.title, batch.sizes[waiting].sum()) as advance:
+            for rows, prepared in () if self.skips_ties else _portions(batch, waiting, WALLS_AT_ONCE):
+                chances = CensoredChances(prepared, weights / self.noise, accuracy)
+                found.log_probabilities[rows], found.relative_error[rows] = chances.logs, chances.relative_error
+                found.error[rows] = np.where(prepared.sound, 2 * accuracy, np.inf)
+                advance(len(rows))
+        return found
+
+    def exact_likelihood(self, batch: Batch, rows: Ints, near: Floats) -> tuple[Bools, Callable[[Floats], Slope]]:
+        pairs = super().exact_likelihood(batch, rows, near)
+        if self.skips_ties or not (portion := _for_a_fit(batch)):
+            return pairs
+        own, prepared = portion
+        places = np.full(len(batch.violations), -1)
+        places[own[prepared.sound]] = np.flatnonzero(prepared.sound)
+        covered = (places[rows] >= 0) & ~pairs[0]
+        wanted = places[rows[covered]]
+
+        def slope(weights: Floats) -> Slope:
+            chances = CensoredChances(prepared, weights / self.noise, FIT_ACCURACY)
+
+            def hessian(coefficients: Floats) -> Floats:
+                return chances.hessian(np.bincount(wanted, coefficients, len(own)).astype(float)) / self.noise**2
+
+            return Slope(chances.logs[wanted], chances.gradient[wanted] / self.noise, hessian)
+
+        return joined(pairs, (covered, slope))
+
+
+def _portions(batch: Batch, tableaux: Ints, walls: float) -> Iterator[tuple[Ints, Censored]]:
+    """The rows of those of the tableaux that are small enough, with their cases, about `walls` at a time."""
+    waiting, work = dict[int, Cases](), 0.0
+    for t in tableaux.tolist():
+        if (cases := Cases.of(batch.violations[batch.offsets[t] : batch.offsets[t + 1]])) and cases.work <= MOST_WALLS:
+            waiting[t], work = cases, work + cases.work + len(cases.row)
+        if waiting and (work > walls or t == tableaux[-1]):
+            yield batch.rows_of(np.array(list(waiting))), Censored(list(waiting.values()))
+            waiting, work = {}, 0.0
+
+
+@lru_cache(1)
+def _for_a_fit(batch: Batch) -> tuple[Ints, Censored] | None:
+    """As many tableaux as are quick. Pairs are not among them, since they have an integral of their own."""
+    return next(_portions(batch, np.flatnonzero(batch.sizes > 2), MOST_WALLS), None)
 
 
 @hookimpl

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hginterop.arrays import Bools, Floats, Ints
-from hginterop.backend import Estimate, EstimatingBackend, Slope
+from hginterop.backend import Estimate, EstimatingBackend, Slope, joined
 from hginterop.batch import Batch
 from hginterop.gaussian.chances import smooth_chances, win_chances
 from hginterop.gaussian.contest import Contest
@@ -74,12 +74,16 @@ class SampledBackend(EstimatingBackend):
         return Estimate(logs, error, relative)
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope] | None:
-        covered, exact = self.exact_likelihood(batch, rows, near) or (np.zeros(len(rows), dtype=bool), None)
-        owners = np.where(covered, -1, batch.tableau_of[rows])
-        sampled = np.unique(owners[~covered])
+        exact = self.exact_likelihood(batch, rows, near)
+        left = np.ones(len(rows), dtype=bool) if exact is None else ~exact[0]
+        sampled = left, self._sampled_likelihood(batch, rows[left], near)
+        return joined(*filter(None, [exact]), sampled)[1]
+
+    def _sampled_likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope]:
+        owners = batch.tableau_of[rows]
+        sampled, parts = np.unique(owners), []
         # Errors in different tableaux average out, so the more there are, the fewer points each needs.
         exponent = int(np.clip(19 - np.log2(len(sampled) + 1), 12, 16))
-        parts = []
         for t in sampled.tolist():
             places = np.flatnonzero(owners == t)
             contest, merged, columns = self._reduced(batch.violations[batch.offsets[t] : batch.offsets[t + 1]], near)
@@ -89,9 +93,6 @@ class SampledBackend(EstimatingBackend):
 
         def slope(weights: Floats) -> Slope:
             logs, gradient = np.zeros(len(rows)), np.zeros((len(rows), len(weights)))
-            if exact and covered.any():
-                known = exact(weights)
-                logs[covered], gradient[covered] = known.log_probabilities, known.gradient
             with task(self.title or self.name, len(parts)) as advance:
                 for places, chances, log_copies, spread in parts:
                     found, slopes = chances(spread @ weights)

@@ -116,15 +116,14 @@ class _Sample:
         self.common: Bools = ~rare[rows]
         kept = np.vstack([np.arange(len(hits)) == rows[self.common, None], ~rare]).astype(np.float32)
         shares = np.hstack([kept @ contest.shares(contest.values(part)) for part in parts])
-        self.shares = (shares / 2**exponent).astype(np.float32)
+        self.shares, self.z = shares.astype(float) / 2**exponent, self.z.astype(float)
 
     def at(self, centre: Floats) -> tuple[Floats, Floats]:
         """ln P = ln Σ share · exp(shift · z), less the same for all rows together; its gradient is a mean of z."""
         shift = (centre - self.centre) / self.scale
-        z = self.z.astype(float)
-        weighted = self.shares * np.exp(shift @ z)
+        weighted = self.shares * np.exp(shift @ self.z)
         masses = np.maximum(weighted.sum(axis=1), 1e-300)
-        shared_logs, shared_means = np.log(masses), weighted @ z.T / masses[:, None]
+        shared_logs, shared_means = np.log(masses), weighted @ self.z.T / masses[:, None]
         logs, means = np.full(len(self.rows), -np.inf), np.zeros((len(self.rows), len(centre)))
         logs[self.common], means[self.common] = shared_logs[:-1], shared_means[:-1]
         all_logs, all_means = [shared_logs[-1] if masses[-1] > 1e-300 else -np.inf], [shared_means[-1]]

@@ -77,21 +77,29 @@ def _keys(points: Ints) -> Ints:
     return keys.view(np.int64)
 
 
-def lattice(points: Floats, sets: Ints, facets: Ints) -> Lattice:
-    """`points` is points × rank, about each set's centroid, and `sets` gives each point's set.
+def lattice(points: Floats, sets: Ints, facets: Ints, finite: Bools) -> Lattice:
+    """`points` is points × rank, about a point inside each set, and `sets` gives their sets. The rest of `finite` are
+    rays.
 
     A face carries the gradients of its barycentric coordinates. Minus the gradient of a vertex is the normal of the
     wall that dropping it opens, and projecting that normal out gives the gradients of the smaller face.
     """
     members, keys = facets, _keys(np.arange(len(points)))
     gradients = np.linalg.inv(points[facets]).mT
-    normal = outward = _unit(gradients.sum(axis=1))
+    normal = outward = _unit(np.einsum("fvk,fv->fk", gradients, finite[facets].astype(float)))
     levels = [Level(sets[facets[:, 0]], np.arange(len(facets)), np.zeros(len(facets), np.intp), [len(facets)])]
     normals = [normal]
     for size in range(facets.shape[1], 1, -1):
         gradients = gradients - np.einsum("fvk,fk->fv", gradients, normal)[..., None] * normal[:, None]
         own = keys[members]
-        walls, face, runs = _in_runs((own.sum(axis=1, keepdims=True) - own).ravel())
+        smaller = (own.sum(axis=1, keepdims=True) - own).ravel()
+        if finite.all():
+            walls, face, runs = _in_runs(smaller)
+        else:
+            # Rays alone make no face.
+            real = np.flatnonzero(finite[members].sum(axis=1, keepdims=True) > finite[members])
+            walls, face, runs = _in_runs(smaller[real])
+            walls = real[walls]
         parent, flat = walls // size, gradients.reshape(-1, points.shape[1])
         normals.append(-_unit(flat.take(walls, axis=0)))
         kept = size * parent[: runs[0], None] + _others(size)[walls[: runs[0]] % size]

@@ -1,7 +1,8 @@
 """Exactly, the chance that each point of a set is the highest in a normally distributed direction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -94,15 +95,18 @@ def polytopes(points: Floats, offsets: Ints, most_walls: float) -> Iterator[Poly
 
 def _assembled(pieces: list[_Piece], fine: bool) -> Iterator[Polytopes]:
     rows, coordinates, axes = zip(*pieces, strict=True)
-    starts = np.cumsum([0, *(part.size for part in rows)])
-    simplices = [
-        facets(part, 1e-11 if fine else 1e-8) + start for part, start in zip(coordinates, starts, strict=False)
-    ]
-    if any(map(len, simplices)):
+    return _joined(rows, coordinates, axes, [facets(part, 1e-11 if fine else 1e-8) for part in coordinates], fine)
+
+
+def _joined(
+    rows: Sequence[Ints], coordinates: Sequence[Floats], axes: Sequence[Floats], simplices: Sequence[Ints], fine: bool
+) -> Iterator[Polytopes]:
+    starts, all_rows = np.cumsum([0, *(part.size for part in rows)]), np.concatenate([part.ravel() for part in rows])
+    if len(joined := np.concatenate([part + start for part, start in zip(simplices, starts, strict=False)])):
         sizes = np.concatenate([np.full(*part.shape) for part in rows])
         points = np.concatenate([part.reshape(-1, part.shape[2]) for part in coordinates])
-        faces = lattice(points, np.repeat(np.arange(len(sizes)), sizes), np.concatenate(simplices))
-        yield Polytopes(faces, np.concatenate(axes), np.concatenate([part.ravel() for part in rows]), fine)
+        faces = lattice(points, np.repeat(np.arange(len(sizes)), sizes), joined, all_rows >= 0)
+        yield Polytopes(faces, np.concatenate(axes), all_rows, fine)
 
 
 def winners(parts: list[Polytopes], offsets: Ints) -> tuple[Bools, Bools]:
@@ -112,3 +116,24 @@ def winners(parts: list[Polytopes], offsets: Ints) -> tuple[Bools, Bools]:
     for part in parts:
         settled[part.sound_rows], possible[part.vertex_rows] = True, part.lattice.true
     return settled, possible
+
+
+def polyhedra(pieces: Iterable[tuple[Any, ...]]) -> Iterator[Polytopes]:
+    """Hulls of costs, drawn out along every axis. A piece has the rows, costs and axes of many sets of one shape.
+
+    The rays have the row -1. A projective map brings them in to finite points, whose hull has the same faces.
+    """
+    by_rank: dict[int, list[tuple[Ints, Floats, Floats, Ints]]] = {}
+    for rows, costs, axes in pieces:
+        count, size, rank = costs.shape
+        costs = costs - costs.min(axis=1, keepdims=True)
+        rays = np.broadcast_to(np.eye(rank), (count, rank, rank))
+        scaled = costs / costs.max(axis=1, keepdims=True)
+        shape = np.hstack([scaled / (1 + scaled.sum(axis=2, keepdims=True)), rays])
+        simplices = facets(shape - shape.mean(axis=1, keepdims=True), 1e-8)
+        simplices = simplices[np.asarray((simplices % (size + rank) < size).any(axis=1))]
+        points = np.hstack([2 * costs.max(axis=1, keepdims=True) - costs, -rays])
+        by_rank.setdefault(rank, []).append((np.hstack([rows, np.full((count, rank), -1)]), points, axes, simplices))
+    for same in by_rank.values():
+        all_rows, all_points, all_axes, all_simplices = zip(*same, strict=True)
+        yield from _joined(all_rows, all_points, all_axes, all_simplices, fine=False)

@@ -12,7 +12,7 @@ from statistics import NormalDist
 import numpy as np
 
 from hginterop.analysis.fitting.limits import Limits
-from hginterop.analysis.fitting.newton import box_step, climb, maximise, positive
+from hginterop.analysis.fitting.newton import box_step, climb, maximise, measured, positive
 from hginterop.analysis.fitting.objective import Point, Surface
 from hginterop.analysis.fitting.optimum import Optimum
 from hginterop.arrays import Bools, Floats
@@ -46,17 +46,7 @@ def observed_curvature(optimum: Optimum) -> Point:
     surface, weights = optimum.surface, optimum.peak.weights
     surface.refocus(weights)
     point = surface(weights)
-    if point.exact:
-        return point
-    curvature = point.curvature.copy()
-    free = np.flatnonzero(optimum.limits.free)
-    for column in free:
-        step = 1e-3 / surface.scale[column]
-        moved = surface(weights + step * np.eye(len(weights))[column])
-        if moved.value == -np.inf:
-            return point
-        curvature[free, column] = (point.gradient - moved.gradient)[free] / step
-    return Point(weights, point.value, point.gradient, (curvature + curvature.T) / 2)
+    return point if point.exact else measured(surface, point, optimum.limits.free)
 
 
 def covariance(optimum: Optimum, point: Point, loose: Bools) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 
 from hginterop.analysis.fitting.limits import Limits
 from hginterop.analysis.fitting.objective import Point, Surface
-from hginterop.arrays import Floats
+from hginterop.arrays import Bools, Floats
 
 GAIN = 1e-9
 """The log-likelihood that may be left ungained."""
@@ -21,7 +21,9 @@ STALLED_GAIN = 1e-3
 MOST_STEPS = 300
 FIRST_RADIUS = 4.0
 RIDGE = 1e-11
-SECANTS = 4
+SECANTS = 12
+PATIENCE = 6
+"""After this many steps with no true Hessian, one is worth measuring."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,18 @@ def _with_secants(curvature: Floats, secants: list[tuple[Floats, Floats]]) -> Fl
     return curvature
 
 
+def measured(surface: Surface, point: Point, free: Bools) -> Point:
+    """The point with a Hessian from differences of the gradient, unless that leads where the value is -∞."""
+    curvature = point.curvature.copy()
+    for column in np.flatnonzero(free):
+        step = 1e-4 / surface.scale[column]
+        moved = surface(point.weights + step * np.eye(len(free))[column])
+        if moved.value == -np.inf:
+            return point
+        curvature[free, column] = (point.gradient - moved.gradient)[free] / step
+    return replace(point, curvature=(curvature + curvature.T) / 2)
+
+
 def _proposal(
     surface: Surface, limits: Limits, point: Point, radius: float, secants: list[tuple[Floats, Floats]]
 ) -> tuple[Floats, float]:
@@ -91,6 +105,7 @@ def _proposal(
     curvature = positive(curvature, surface.scale, surface.unit)
     if not point.exact:
         curvature = _with_secants(curvature, [(step, change * free) for step, change in secants])
+        curvature = positive(curvature, surface.scale, surface.unit)
     reach = radius / surface.scale
     low, high = np.maximum(limits.lower - point.weights, -reach), np.minimum(limits.upper - point.weights, reach)
     step = box_step(gradient, curvature, low, high)
@@ -106,15 +121,23 @@ def _moved(limits: Limits, weights: Floats, step: Floats) -> Floats:
 def climb(surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, settle: float = 1e-3) -> Peak:
     """Climb until under `gain` is left to be had, and the next step is shorter than `settle` in harmony."""
 
+    hessian: Floats | None = None
+
     def at(weights: Floats) -> Point:
-        return surface(weights).penalised(limits.prior)
+        found = surface(weights)
+        return (found if hessian is None else replace(found, curvature=hessian)).penalised(limits.prior)
 
     point, radius = at(limits.clip(start)), FIRST_RADIUS
     if point.value == -np.inf:
         return Peak(point.weights, point.value, point, False)
     secants: list[tuple[Floats, Floats]] = []
     step, promised = _proposal(surface, limits, point, radius, secants)
-    for _ in range(MOST_STEPS):
+    for count in range(MOST_STEPS):
+        if not point.exact and count % (PATIENCE + len(step) // 2) == PATIENCE - 1:
+            # An information matrix overstates the curvature along a ridge, and the climb would crawl.
+            hessian, secants = measured(surface, surface(point.weights), limits.free).curvature, []
+            point = replace(point, curvature=hessian + np.diag(limits.prior.precision))
+            step, promised = _proposal(surface, limits, point, radius, secants)
         length = float(np.abs(step * surface.scale).max())
         if promised <= gain * surface.unit and length < 0.99 * radius and length <= settle:
             return Peak(_moved(limits, point.weights, step), point.value + promised, point, True)
