@@ -10,13 +10,16 @@ from hginterop.backend import Backend, Estimate, Option, Slope, joined
 from hginterop.backends.clipped import ClippedBackend
 from hginterop.batch import Batch
 from hginterop.gaussian.censored import Cases, Censored, CensoredChances
+from hginterop.gaussian.hull import generic
 from hginterop.hookspecs import hookimpl
 from hginterop.progress import task
 
 MOST_WALLS = 400_000
-"""In one tableau, or in a whole fit. Beyond this, sampling is quicker."""
-WALLS_AT_ONCE = 100_000
-ACCURACY, FIT_ACCURACY = 1e-5, 1e-7
+"""In one tableau. Beyond this, sampling is quicker."""
+WALLS_AT_ONCE, WALLS_IN_A_FIT = 100_000, 1_500_000
+ACCURACY, FINEST = 1e-5, 1e-7
+OFF_TIES = 1e-4
+"""A fit's weights are often exactly 0, where the integrals are slowest, so they are taken this far from it."""
 
 
 class CensoredNHG(ClippedBackend):
@@ -32,7 +35,7 @@ class CensoredNHG(ClippedBackend):
         found = super().exact(batch, weights)
         assert found.error is not None and found.relative_error is not None
         waiting = np.flatnonzero(np.maximum.reduceat(found.error, batch.offsets[:-1]) > self.tolerance)
-        accuracy = min(max(self.tolerance / 10, FIT_ACCURACY), ACCURACY)
+        accuracy = min(max(self.tolerance / 10, FINEST), ACCURACY)
         with task(self.title, batch.sizes[waiting].sum()) as advance:
             for rows, prepared in () if self.skips_ties else _portions(batch, waiting, WALLS_AT_ONCE):
                 chances = CensoredChances(prepared, weights / self.noise, accuracy)
@@ -52,7 +55,7 @@ class CensoredNHG(ClippedBackend):
         wanted = places[rows[covered]]
 
         def slope(weights: Floats) -> Slope:
-            chances = CensoredChances(prepared, weights / self.noise, FIT_ACCURACY)
+            chances = CensoredChances(prepared, weights / self.noise + OFF_TIES * generic(len(weights)), ACCURACY)
 
             def hessian(coefficients: Floats) -> Floats:
                 return chances.hessian(np.bincount(wanted, coefficients, len(own)).astype(float)) / self.noise**2
@@ -76,7 +79,7 @@ def _portions(batch: Batch, tableaux: Ints, walls: float) -> Iterator[tuple[Ints
 @lru_cache(1)
 def _for_a_fit(batch: Batch) -> tuple[Ints, Censored] | None:
     """As many tableaux as are quick. Pairs are not among them, since they have an integral of their own."""
-    return next(_portions(batch, np.flatnonzero(batch.sizes > 2), MOST_WALLS), None)
+    return next(_portions(batch, np.flatnonzero(batch.sizes > 2), WALLS_IN_A_FIT), None)
 
 
 @hookimpl

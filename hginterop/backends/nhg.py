@@ -1,7 +1,7 @@
 """Noisy Harmonic Grammar: each weight gets Gaussian noise, and the candidate of highest harmony wins."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,6 +17,7 @@ from hginterop.gaussian.hull import vertices
 from hginterop.gaussian.linear import LinearContest
 from hginterop.gaussian.polytopes import FINE, Polytopes, merged, polytopes, winners
 from hginterop.hookspecs import hookimpl
+from hginterop.parallel import in_threads
 from hginterop.progress import task
 
 MOST_WALLS = 100_000
@@ -33,6 +34,8 @@ class _Prepared:
         self.parts = list(polytopes(points, offsets, MOST_WALLS_IN_A_FIT))
         self.settled, self.possible = winners(self.parts, offsets)
         self.distinct = Batch(points, offsets)
+        large = sum(len(normals) for part in self.parts for normals in part.lattice.normals) > 20_000
+        self.map: Callable[..., Iterator[Cones]] = in_threads if large else map
 
 
 class NHG(SampledBackend):
@@ -51,10 +54,11 @@ class NHG(SampledBackend):
         alone = winners([], offsets)[0]
         logs, relative = np.where(alone, 0.0, -np.inf), np.zeros(len(points))
         error = np.where(alone, 0.0, np.inf)
+        accuracy = min(max(self.tolerance / 10, FIT_ACCURACY), SINGLE)
+
         with task(self.title, len(points)) as advance:
             for part in polytopes(points, offsets, MOST_WALLS):
-                accuracy = FINE if part.fine else min(max(self.tolerance / 10, FIT_ACCURACY), SINGLE)
-                cones, rows = self._cones(part, weights, accuracy), part.vertex_rows
+                cones, rows = self._cones(part, weights, FINE if part.fine else accuracy), part.vertex_rows
                 logs[rows], relative[rows], error[rows] = cones.logs, cones.relative_error, cones.error
                 error[part.sound_rows] = np.where(np.isfinite(logs[part.sound_rows]), error[part.sound_rows], 0.0)
                 error[part.rows[~part.lattice.closed]] = np.inf
@@ -82,8 +86,9 @@ class NHG(SampledBackend):
         def slope(weights: Floats) -> Slope:
             logs, gradient, found = np.where(known.possible, 0.0, -np.inf), np.zeros((size, len(weights))), []
             with task(self.title, len(known.parts)) as advance:
-                for part in known.parts:
-                    found.append(cones := self._cones(part, weights, FIT_ACCURACY))
+                each = partial(self._cones, weights=weights, accuracy=FIT_ACCURACY)
+                for cones, part in zip(known.map(each, known.parts), known.parts, strict=True):
+                    found.append(cones)
                     logs[part.vertex_rows], gradient[part.vertex_rows] = cones.logs, cones.gradient(part.axes)
                     advance(1)
 

@@ -17,6 +17,7 @@ from hginterop.arrays import Bools, Floats, Ints
 from hginterop.gaussian.cones import Cones
 from hginterop.gaussian.independent import hazard
 from hginterop.gaussian.polytopes import polyhedra, walls
+from hginterop.parallel import in_threads
 
 _MOST_COLUMNS, _MOST_PAIRS = 10, 2**20
 
@@ -103,7 +104,11 @@ class CensoredChances:
 
     def __init__(self, prepared: Censored, u: Floats, accuracy: float) -> None:
         self._prepared, self._u = prepared, u
-        self._cones = [Cones(part.lattice, part.axes @ u, accuracy) for part in prepared.parts]
+        self._cones = list(
+            (in_threads if len(prepared.row) > 500 else map)(
+                lambda part: Cones(part.lattice, part.axes @ u, accuracy), prepared.parts
+            )
+        )
         logs, relative = np.append(np.full(prepared.points, -np.inf), 0.0), np.zeros(prepared.points + 1)
         for part, cones in zip(prepared.parts, self._cones, strict=True):
             logs[part.vertex_rows], relative[part.vertex_rows] = cones.logs, cones.relative_error

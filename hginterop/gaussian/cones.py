@@ -95,7 +95,7 @@ class Cones:
 def _distances(lattice: Lattice, means: Floats, accuracy: float) -> tuple[list[_Walls], Floats, Floats, Floats]:
     """The walls; each vertex's squared distance to its cone's boundary; and for each set, the least squared distance
     to where two walls meet, and the error that rounding the means may cause."""
-    nudge = min(accuracy / 100, 1e-7) * generic(means.shape[1]) / means.shape[1] ** 0.5
+    nudge = accuracy / 20 * generic(means.shape[1]) / means.shape[1] ** 0.5
     noise = 2e-15 * np.abs(means).sum(axis=1)
     all_walls, corners, rounding = [], np.full(len(means), np.inf), np.zeros(len(means))
     holds, gaps = np.ones(1, bool), np.full(1, np.inf)

@@ -22,8 +22,8 @@ LARGE = 100_000
 """Attested candidates × rivals × weights, beyond which "auto" takes the shortcut where it is safe."""
 PRECISE = 0.25
 """A standard error in harmony below which the log-likelihood is close to quadratic across the interval."""
-FARTHEST = 300.0
-"""A change in harmony beyond which an interval is taken to have no end."""
+FARTHEST = 100.0
+"""A change in harmony beyond which a profile that has levelled off is taken to stay so."""
 
 
 class Quadratic:
@@ -64,7 +64,7 @@ def _end(
     surface: Surface, limits: Limits, point: Point, top: float, z: float, k: int, inner: float, step: float
 ) -> float:
     """Going from `inner`, which is as good as the peak, by `step` at first: where the loss reaches z²/2."""
-    sign, origin, outer = np.sign(step), inner, np.nan
+    sign, origin, outer, before = np.sign(step), inner, np.nan, 0.0
     bound = (limits.upper if sign > 0 else limits.lower)[k]
     t = inner + step
     for _ in range(60):
@@ -80,9 +80,8 @@ def _end(
             point = peak.last
             slope = point.gradient[k] - point.curvature[k] @ (peak.weights - point.weights)
             onward = t - (z - root) * root / slope if sign * slope < 0 and root > 0.05 else np.nan
-        if root < z and (
-            t == bound or (np.isnan(outer) and abs(t - origin) * surface.scale[k] > FARTHEST > root * 3e3)
-        ):
+        level, before = np.isnan(outer) and abs(t - origin) * surface.scale[k] > FARTHEST and root < before + 0.01, root
+        if root < z and (t == bound or level):
             return float(bound)
         if abs(root - z) < 0.03 and not np.isnan(onward):
             return float(np.clip(onward, limits.lower[k], limits.upper[k]))

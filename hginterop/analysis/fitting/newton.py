@@ -35,6 +35,13 @@ class Peak:
     converged: bool
 
 
+def _solved(matrix: Floats, target: Floats) -> Floats:
+    try:
+        return np.asarray(np.linalg.solve(matrix, target))
+    except np.linalg.LinAlgError:
+        return np.asarray(np.linalg.lstsq(matrix, target)[0])
+
+
 def box_step(gradient: Floats, curvature: Floats, low: Floats, high: Floats) -> Floats:
     """The s in [low, high] that maximises g·s - s·Hs/2, for a positive definite H, by an active-set method."""
     step = np.minimum(np.maximum(0.0, low), high)
@@ -42,7 +49,7 @@ def box_step(gradient: Floats, curvature: Floats, low: Floats, high: Floats) -> 
     held = ((step <= low) & (pull <= 0)) | ((step >= high) & (pull >= 0))
     for _ in range(10 * len(step) + 10):
         move, free = np.zeros(len(step)), np.flatnonzero(~held)
-        move[free] = np.linalg.solve(curvature[free][:, free], pull[free])
+        move[free] = _solved(curvature[free][:, free], pull[free])
         wall = np.where(move > 0, high, low)
         room = np.divide(wall - step, move, out=np.full(len(step), np.inf), where=move != 0)
         share = min(1.0, max(float(room.min()), 0.0))
@@ -118,8 +125,13 @@ def _moved(limits: Limits, weights: Floats, step: Floats) -> Floats:
     return limits.clip(np.where(step >= limits.upper - weights, limits.upper, moved))
 
 
-def climb(surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, settle: float = 1e-3) -> Peak:
-    """Climb until under `gain` is left to be had, and the next step is shorter than `settle` in harmony."""
+def climb(
+    surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, settle: float = 1e-3, enough: float = np.inf
+) -> Peak:
+    """Climb until under `gain` is left to be had, and the next step is shorter than `settle` in harmony.
+
+    A value of `enough` ends the climb at once.
+    """
 
     hessian: Floats | None = None
 
@@ -133,6 +145,8 @@ def climb(surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, s
     secants: list[tuple[Floats, Floats]] = []
     step, promised = _proposal(surface, limits, point, radius, secants)
     for count in range(MOST_STEPS):
+        if point.value >= enough:
+            return Peak(point.weights, point.value, point, True)
         if not point.exact and count % (PATIENCE + len(step) // 2) == PATIENCE - 1:
             # An information matrix overstates the curvature along a ridge, and the climb would crawl.
             hessian, secants = measured(surface, surface(point.weights), limits.free).curvature, []
@@ -165,15 +179,17 @@ def climb(surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, s
     return Peak(point.weights, point.value, point, left <= max(gain, STALLED_GAIN) * surface.unit)
 
 
-def maximise(surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, settle: float = 1e-3) -> Peak:
+def maximise(
+    surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, settle: float = 1e-3, enough: float = np.inf
+) -> Peak:
     """`climb`, letting the surface refocus until the peak lies where the surface is accurate."""
     weights = limits.clip(start)
     surface.refocus(weights)
-    peak = climb(surface, limits, weights, max(gain, 0.1), np.inf)
+    peak = climb(surface, limits, weights, max(gain, 0.1), np.inf, enough)
     for attempt in range(12):
         if not surface.refocus(peak.weights) and (attempt or gain >= 0.1):
             return peak
-        previous, peak = peak, climb(surface, limits, peak.weights, gain, settle)
+        previous, peak = peak, climb(surface, limits, peak.weights, gain, settle, enough)
         # Along a flat direction the weights may drift for ever, with nothing gained.
         if attempt and peak.converged and abs(peak.value - previous.value) < STALLED_GAIN * surface.unit:
             return peak

@@ -58,6 +58,12 @@ class Pool:
         return self.batch.totals(self.counts)[self.batch.tableau_of]
 
     @cached_property
+    def saturated(self) -> float:
+        """The highest log-likelihood that any model could have."""
+        seen = self.counts > 0
+        return float(self.counts[seen] @ np.log(self.counts[seen] / self.totals[seen]))
+
+    @cached_property
     def unit(self) -> float:
         """The worth of one observation. Tolerances scale with it, since frequencies may be tiny fractions."""
         return min(1.0, max(float(self.totals.min()), 1e-4 * float(self.totals.max()))) if len(self.batch) else 1.0

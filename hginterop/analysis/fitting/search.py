@@ -32,6 +32,8 @@ AS_GOOD = 0.005
 """Fits whose log-likelihoods are this close are taken as equally good."""
 FLAT = 0.02
 """A curvature below this, a standard error of 7 in harmony, is worth a closer look."""
+POLISHED = 3
+"""How many of the starts are climbed to the top."""
 NEAR, FAR = 1.0, 15.0
 DIFFERENT = 0.02
 """A probability that moves by more than this between equally good fits is undetermined."""
@@ -83,12 +85,24 @@ class SearchedOptimum(Optimum):
         starts = starts if near is None else [self._box.clip(near), *starts][:count]
         if self.centred:
             starts = [start - shift * (shift @ start) for start in starts]
-        peaks = [maximise(self.surface, self._box, start, 1e-3, np.inf) for start in starts]
+        peaks = self._peaks(starts)
         best = max(peaks, key=lambda peak: peak.value)
         if best.value == -np.inf:
             raise NoFitError("at every set of weights that was tried", self._impossible(starts))
         self.other_peaks = tuple(peaks) if count > 1 else ()
         self.peak, self._drift = self._settled(best, peaks)
+
+    def _peaks(self, starts: list[Floats]) -> list[Peak]:
+        """A rough climb from each start, until one can't be beaten, and then a full climb from the best few."""
+        pool, rough = self.pool, list[Peak]()
+        top = pool.saturated - 0.2 * AS_GOOD * pool.unit
+        for start in starts:
+            rough.append(maximise(self.surface, self._box, start, 0.1, np.inf, top))
+            if rough[-1].value >= top and not pool.hidden:
+                break
+        rough.sort(key=lambda peak: -peak.value)
+        close = [peak for peak in rough[:POLISHED] if peak.value > rough[0].value - 3 * pool.unit]
+        return [maximise(self.surface, self._box, p.weights, 1e-3, np.inf, top) for p in close] + rough[len(close) :]
 
     def _impossible(self, starts: list[Floats]) -> Ints:
         """The attested candidates with probability 0 at every start, or failing that at any."""
@@ -105,9 +119,9 @@ class SearchedOptimum(Optimum):
         drawn_in = replace(self._box, prior=Prior(prior.mean, np.where(prior.applies, prior.sd, faint)))
         modest = maximise(self.surface, drawn_in, start, 1e-6, np.inf).weights
         settle = 1e-3 if self.limits.held.all() else np.inf
-        peak = maximise(self.surface, self._box, modest, 1e-6, settle)
+        peak = maximise(self.surface, self._box, modest, 1e-6, settle, self.pool.saturated)
         if not (peak.converged and peak.value >= floor):
-            again = maximise(self.surface, self._box, best.weights, 1e-6, settle)
+            again = maximise(self.surface, self._box, best.weights, 1e-6, settle, self.pool.saturated)
             peak = again if again.value > peak.value or not peak.converged else peak
         return converged(self.backend, peak), peak.weights - modest
 
@@ -150,7 +164,7 @@ class SearchedOptimum(Optimum):
         limits = self._box.fixing(column, value)
         with_others = weights + along / along[column] * (value - weights[column])
         for start in (with_others, weights):
-            found = maximise(self.surface, limits, start, 1e-3, np.inf)
+            found = maximise(self.surface, limits, start, 1e-3, np.inf, self.peak.value - AS_GOOD * self.pool.unit)
             if found.converged or self._as_good(found.value):
                 return found.weights if self._as_good(found.value) else None
         return None
