@@ -1,7 +1,10 @@
 """Timing and table printing for the benchmark scripts."""
 
+import logging
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,6 +12,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "hginterop" / "examples"
 CORPUS = ROOT.parent / "shared" / "corpus"
+WORK = tempfile.TemporaryDirectory()
+FOLDER = Path(WORK.name)
+logging.disable()
+sys.path.insert(0, str(ROOT))
+
+
+def rscript(program: str, *arguments: object) -> list[float]:
+    """The numbers that an R program prints."""
+    if not shutil.which("Rscript"):
+        sys.exit("This benchmark needs R with mvtnorm: Debian's r-cran-mvtnorm.")
+    (FOLDER / "peer.R").write_text(program)
+    command = ["Rscript", str(FOLDER / "peer.R"), *map(str, arguments)]
+    return [float(word) for word in subprocess.run(command, check=True, capture_output=True).stdout.split()]
 
 
 def corpus_file(name: str) -> Path:
@@ -38,11 +54,17 @@ def command(*arguments: object) -> Callable[[], object]:
     return python("-m", "hginterop", *arguments)
 
 
+def _cell(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{float(f'{value:.2g}'):,.0f}" if value >= 100 else f"{value:.2g}" if value < 1 else f"{value:.1f}"
+
+
 def table(headings: Sequence[str]) -> Callable[..., None]:
     """Start a Markdown table, and return the function that prints a row."""
 
     def row(*cells: object) -> None:
-        print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
+        print("| " + " | ".join(map(_cell, cells)) + " |", flush=True)
 
     print()
     row(*headings)

@@ -39,7 +39,7 @@ class LinearContest(Contest):
     def mean_shares(self, tolerance: float) -> Average:
         """The likeliest rows' contest is integrated exactly. What the others take from it is sampled.
 
-        That is small, so it needs few points. The remotest rows take less still, and are a further level with fewer
+        That is small, so it needs few points. The remotest rows take less still, and are further levels with fewer
         points again (multilevel Monte Carlo; Giles 2015).
         """
         points, mean, _ = self._framed()
@@ -54,10 +54,12 @@ class LinearContest(Contest):
         count = _leaders(beyond, len(mean), tolerance)
         shares, exact_error = np.zeros(len(points)), min(tolerance / 10, 1e-5)
         count, shares[:count] = _exact(points[:count], mean, exact_error)
-        middle = max(int(np.argmax(beyond <= beyond[count] / 30)), count)
-        levels = [(count, middle, 0.94), (middle, len(points), 0.33)]
-        if middle == count or middle > 0.75 * len(points):
-            levels = [(count, len(points), 1.0)] if count < len(points) else []
+        cuts = [count]
+        for smaller in (20, 400):
+            if cuts[-1] < (cut := int(np.argmax(beyond <= beyond[count] / smaller))) < 0.7 * len(points):
+                cuts.append(cut)
+        parts = np.array([1, 0.45, 0.35])[: len(cuts) * (count < len(points))]
+        levels = zip(cuts, [*cuts[1:], len(points)], (parts / np.linalg.norm(parts)).tolist(), strict=False)
         variance = np.zeros(len(points))
         for kept, size, part in levels:
             taken = _taken(points[:size], heights[:size], kept)
