@@ -16,12 +16,14 @@ import hginterop
 
 
 def timed(page: Page, action: Callable[[], object]) -> float:
-    """Until the reply to the action has been drawn."""
+    """Until the reply to the action has been drawn. Where the page first shows rough figures, until those have."""
     start = time.perf_counter()
-    with page.expect_response(re.compile("/(view|explain|export)")):
+    with page.expect_response(re.compile("/(view|explain|export)"), timeout=0):
         action()
-    page.wait_for_function("() => document.body.ariaBusy === 'false'", polling=5, timeout=0)
-    return time.perf_counter() - start
+    page.evaluate("new Promise(requestAnimationFrame)")
+    seconds = time.perf_counter() - start
+    page.wait_for_function("() => document.body.ariaBusy === 'false'", timeout=0)
+    return seconds
 
 
 def on_the_page(page: Page, path: Path) -> dict[str, float]:

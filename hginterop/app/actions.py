@@ -18,6 +18,7 @@ from hginterop.analysis.weights import GIVEN
 from hginterop.app import replies
 from hginterop.app.settings import Settings, number
 from hginterop.app.tabs import Tab
+from hginterop.backend import DEFAULT_TOLERANCE
 from hginterop.errors import HGInteropError
 from hginterop.formats.files import parse
 from hginterop.formats.praat.frequencies import holds_only_frequencies, with_frequency_file
@@ -35,6 +36,8 @@ from hginterop.report.scoring import settings_lines
 from hginterop.tableaux import Tableaux
 
 ENDINGS = {"score": "scored", "fit": "fitted"}
+QUICK = 5e-3
+"""The tolerance of a first look, which the page shows while it waits for the full accuracy."""
 
 
 class Actions:
@@ -108,14 +111,21 @@ class Actions:
             return Report(self.data), "show"
 
         def score() -> Report:
-            data = self._weighted()
-            return Report(data, score_all(data, own.models, None, *own.numbers(), own.options))
+            data, (noise, tolerance) = self._weighted(), own.numbers()
+            return Report(
+                data, score_all(data, own.models, None, noise, QUICK if own.quick else tolerance, own.options)
+            )
 
-        return self.tab.remembered("score", self._fit_key + self._key("weights"), score), "score"
+        kind = "quick" if own.quick else "score"
+        return self.tab.remembered(kind, self._fit_key + self._key("weights"), score), "score"
 
     def view(self) -> dict[str, Any]:
         own = self.settings
         report, verb = self.report(own.view)
+        wanted = own.numbers()[1] or min(
+            (g.tolerance or DEFAULT_TOLERANCE for g in self.data.grammars), default=DEFAULT_TOLERANCE
+        )
+        rough = own.quick and any(s.error is not None and s.error.max() > wanted for s in report.scored)
         reply: dict[str, Any] = {
             "file": replies.file(self.data),
             "page": own.page,
@@ -137,7 +147,7 @@ class Actions:
             found = [section for section in report.sections if section.in_terminal]
             reply["html"] = sections_html(sorted(found, key=lambda section: section.title != "Conclusion"))
         command = replace(own, weights={}) if verb == "show" else own
-        return {**reply, "notes": notes, "command": command.command(verb, self.names)}
+        return {**reply, "rough": rough, "notes": notes, "command": command.command(verb, self.names)}
 
     def explain(self) -> dict[str, Any]:
         own, data = self.settings, self.data

@@ -67,6 +67,8 @@ class Settings:
     """"read", "score" or "fit"."""
     view: str = "tableaux"
     page: int = 0
+    quick: bool = False
+    """Whether rough probabilities will do for now."""
     find: str = ""
     tableau: int = 0
     suffix: str = "xlsx"

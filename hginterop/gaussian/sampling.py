@@ -24,7 +24,7 @@ STANDARD_ERRORS = 4.0
 MOST_DIMENSIONS = 21_201
 _BITS = 16
 _FIRST, _LAST = 13, 24
-"""A replicate starts with 2^13 points, and doubles up to 2^24."""
+"""A replicate starts with 2^13 points, or fewer at a coarse tolerance, and doubles up to 2^24."""
 _CACHE_CELLS = 2**19
 _FEWEST_DRAWS = 10
 
@@ -59,10 +59,11 @@ def average(integrand: Integrand | Sequence[Integrand], dimensions: int, toleran
     that no point has reached, plus the resolution of the points. Given several forms of one integral, the one that
     starts best is continued. `width` is the integrand's memory for each point, and sets the size of a block.
     """
-    block = int(np.clip(np.log2(_CACHE_CELLS / (width + dimensions)), 7, _FIRST))
+    first = int(np.clip(np.ceil(np.log2(2 / tolerance)), 9, _FIRST))
+    block = int(np.clip(np.log2(_CACHE_CELLS / (width + dimensions)), 7, first))
     started = []
     for form in [integrand] if callable(integrand) else integrand:
-        rounds = _doubling(form, dimensions, block)
+        rounds = _doubling(form, dimensions, block, first)
         started.append((next(rounds), rounds))
         if started[-1][0].error.max() <= tolerance:
             break
@@ -82,16 +83,16 @@ def _resolution(dimensions: int) -> float:
     return float(dimensions**0.5 / (2 * REPLICATES * 2**_BITS))
 
 
-def _doubling(integrand: Integrand, dimensions: int, block: int) -> Iterator[Average]:
+def _doubling(integrand: Integrand, dimensions: int, block: int, first: int) -> Iterator[Average]:
     def added(replicate: int, exponent: int) -> Any:
         net, quantiles = _net(dimensions, block, replicate), _quantiles(replicate)
         # Each later block of a digital sequence is the first, with some bits flipped.
         flips = _span(_scrambled(dimensions)[replicate, block:exponent]).T[..., None]
-        fresh = flips if exponent == _FIRST else flips[len(flips) // 2 :]
+        fresh = flips if exponent == first else flips[len(flips) // 2 :]
         return sum(integrand(quantiles.take(net ^ flip, mode="wrap")).astype(float) for flip in fresh)
 
     sums: list[Any] = [0.0] * REPLICATES
-    for exponent in range(_FIRST, _LAST + 1):
+    for exponent in range(first, _LAST + 1):
         with task("Sampling", REPLICATES) as advance:
             for replicate, part in enumerate(in_threads(partial(added, exponent=exponent), range(REPLICATES))):
                 sums[replicate] += part

@@ -43,6 +43,15 @@ def test_a_weight_or_the_noise_changes_the_probabilities_at_once(page):
     expect(page.locator("#view")).to_contain_text("0.333333")
 
 
+def test_rough_figures_sharpen(page, tmp_path):
+    data = hginterop.read([np.random.default_rng(0).poisson(0.6, (24, 10))])
+    hginterop.write(data, path := tmp_path / "a.txt")
+    page.set_input_files("#file", path)
+    page.click("#score")
+    expected = hginterop.score(data, "nhg", [1] * 10).probabilities.max()
+    expect(page.locator("#view")).to_contain_text(f"{expected:.3f}", timeout=30_000)
+
+
 def test_by_keyboard_from_an_example_to_an_explanation(page):
     page.get_by_role("button", name="French schwa").press("Enter")
     expect(page.locator("#fit")).to_be_focused()

@@ -51,7 +51,7 @@ def box_step(gradient: Floats, curvature: Floats, low: Floats, high: Floats) -> 
         move, free = np.zeros(len(step)), np.flatnonzero(~held)
         move[free] = _solved(curvature[free][:, free], pull[free])
         wall = np.where(move > 0, high, low)
-        room = np.divide(wall - step, move, out=np.full(len(step), np.inf), where=move != 0)
+        room = np.divide(wall - step, move, out=np.full(len(step), np.inf), where=np.abs(move) > 1e-200)
         share = min(1.0, max(float(room.min()), 0.0))
         blocked = room <= share
         step = np.where(blocked, wall, step + share * move)

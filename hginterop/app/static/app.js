@@ -160,7 +160,11 @@ function showView(reply) {
 async function update(changes = {}, extra = {}) {
   Object.assign(state, changes);
   $("saved").hidden = true;
-  const reply = await ask("view", extra);
+  let reply = await ask("view", { ...extra, quick: state.mode === "score" });
+  if (reply?.rough) {
+    showView(reply);
+    reply = await ask("view", extra);
+  }
   return reply && showView(reply);
 }
 

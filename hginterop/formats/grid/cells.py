@@ -27,7 +27,9 @@ ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#
 # The last is the hand of the Wingdings font.
 HANDS = "☞☛👉🖙\uf046"
 SPACES = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u2060\u3000\ufeff"
-NUMBER_STARTS = "0123456789+-−–—.,*∗＊✓✔TFtf" + HANDS
+NUMBER_STARTS = "0123456789+-−–—.,*∗＊✓✔" + HANDS
+
+TRUTHS = [form(word) for word in ("true", "false") for form in (str.lower, str.upper, str.title)]
 
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys("-−–—✓✔", 0.0) | dict.fromkeys(HANDS, 1.0)
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")

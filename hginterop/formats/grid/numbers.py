@@ -33,6 +33,7 @@ class Numbers:
         self.notes: list[str] = []
         values = grid.values
         digits = values.starting("123456789+-−–")
+        digits = digits[np.fromiter(map(len, values.texts[digits].tolist()), np.intp, len(digits)) < 12]
         two_ways = digits[[bool(_TWO_WAYS.fullmatch(text)) for text in values.texts[digits].tolist()]]
         if not len(two_ways):
             return

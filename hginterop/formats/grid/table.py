@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, repeat
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.errors import Place, column_letters
 from hginterop.formats import limits
-from hginterop.formats.grid.cells import ERRORS, NUMBER_STARTS, SPACES, Cell, Fault, error_cell, label, number
+from hginterop.formats.grid.cells import ERRORS, NUMBER_STARTS, SPACES, TRUTHS, Cell, Fault, error_cell, label, number
 
 BLANK, TEXT, NUMBER, FAULT = range(4)
 """The kinds of cell. A fault stands where a number might, so `kind >= NUMBER` takes in both."""
@@ -75,7 +76,13 @@ class Values:
     def numbers(self) -> Floats:
         """Each value's number if the decimal mark is in doubt a point: 0 for a blank, and NaN if it has none."""
         numbers = np.full(len(self.cells), np.nan)
-        hopeful = np.concatenate([self.starting(NUMBER_STARTS), self._typed])
+        hopeful, digits = self.starting(NUMBER_STARTS), self.starting("0123456789")
+        # Most files have only plain numbers among these, and those convert in one go.
+        if (joined := "".join(texts := self.texts[digits].tolist())).isascii() and "_" not in joined:
+            with suppress(ValueError):
+                numbers[digits] = list(map(float, texts))
+                numbers[np.isinf(numbers)], hopeful = np.nan, np.setdiff1d(hopeful, digits, assume_unique=True)
+        hopeful = np.concatenate([hopeful, self._typed, np.array(self.find(TRUTHS), np.intp)])
         numbers[hopeful] = [number(cell, "point") for cell in self.cells[hopeful].tolist()]
         numbers[0] = 0
         return numbers
