@@ -51,7 +51,8 @@ def scipy_seconds(sample: list[Problem]) -> float:
     def work() -> list[object]:
         return [multivariate_normal.cdf(upper, cov=sigma, allow_singular=True, abseps=1e-4) for upper, sigma in sample]
 
-    return best(work, 1)
+    # It takes minutes on a candidate with hundreds of rivals.
+    return best(work, 1) if max(len(upper) for upper, _ in sample) < 64 else np.inf
 
 
 def praat_run(scored: Scored, trials: int) -> tuple[float, Floats]:

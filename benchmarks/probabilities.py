@@ -22,14 +22,14 @@ def seconds(model: str, data: hginterop.Tableaux, sample: int, repeats: int) -> 
     """Ours, mvtnorm's, scipy's and Praat's."""
     weights, results = rng.uniform(0.5, 3, len(data.constraints)), []
     ours = best(lambda: results.append(hginterop.score(data, model, weights)), repeats)
-    (some, factor), (few, larger) = (problems(results[0], most, rng) for most in (sample, max(sample // 8, 3)))
+    (some, factor), (few, larger) = (problems(results[0], most, rng) for most in (sample, sample // 8))
     trials = max(2_000_000 // len(data.candidates), 100)
     praat = praat_run(results[0], trials)[0] * trials_needed(results[0]) / trials if model == "nhg" else np.inf
     return np.array([ours, mvtnorm_seconds(some) * factor, scipy_seconds(few) * larger, praat])
 
 
 def main() -> None:
-    seconds("nhg", random_tableaux(1, 20, 20, 12), 1, 1)
+    seconds("nhg", random_tableaux(1, 20, 20, 12), 8, 1)
     row = table(["Workload", "hginterop (s)", "mvtnorm", "scipy", "Praat", "Ratio to the fastest", "Goal"])
 
     def report(name: str, times: np.ndarray, goal: int) -> None:
@@ -40,10 +40,10 @@ def main() -> None:
     )
     report("NHG, 2,000 tableaux of 2 to 4", seconds("nhg", random_tableaux(2000, 2, 4, 8), 8000, 5), 50)
     for low, high, count in ((5, 8, 10), (9, 16, 2), (17, 64, 1)):
-        times = sum(seconds("nhg", random_tableaux(count, low, high, width), 200, 1) for width in (4, 6, 8, 10, 12))
+        times = sum(seconds("nhg", random_tableaux(count, low, high, width), 64, 1) for width in (4, 6, 8, 10, 12))
         report(f"NHG, {5 * count} tableaux of {low} to {high}, 4 to 12 constraints", times, 10)
     metrical = hginterop.read(corpus_file("PraatMetricalGrammar_2stress.txt"))
-    report("NHG, the metrical grammar", seconds("nhg", metrical, 40, 1), 10)
+    report("NHG, the metrical grammar", seconds("nhg", metrical, 8, 1), 10)
 
     row = table(
         ["Rows, in distinct tableaux of 2 to 5", "MaxEnt (s)", "normal MaxEnt", "NHG", "Peak memory so far (MB)"]

@@ -10,7 +10,6 @@ from hginterop.backend import Backend, Estimate, Option, Slope, joined
 from hginterop.backends.clipped import ClippedBackend
 from hginterop.batch import Batch
 from hginterop.gaussian.censored import Cases, Censored, CensoredChances
-from hginterop.gaussian.hull import generic
 from hginterop.hookspecs import hookimpl
 from hginterop.progress import task
 
@@ -18,8 +17,6 @@ MOST_WALLS = 400_000
 """In one tableau. Beyond this, sampling is quicker."""
 WALLS_AT_ONCE, WALLS_IN_A_FIT = 100_000, 1_500_000
 ACCURACY, FINEST = 1e-5, 1e-7
-OFF_TIES = 1e-4
-"""A fit's weights are often exactly 0, where the integrals are slowest, so they are taken this far from it."""
 
 
 class CensoredNHG(ClippedBackend):
@@ -55,7 +52,7 @@ class CensoredNHG(ClippedBackend):
         wanted = places[rows[covered]]
 
         def slope(weights: Floats) -> Slope:
-            chances = CensoredChances(prepared, weights / self.noise + OFF_TIES * generic(len(weights)), ACCURACY)
+            chances = CensoredChances(prepared, weights / self.noise, ACCURACY, smooth=True)
 
             def hessian(coefficients: Floats) -> Floats:
                 return chances.hessian(np.bincount(wanted, coefficients, len(own)).astype(float)) / self.noise**2

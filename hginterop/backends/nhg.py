@@ -65,8 +65,8 @@ class NHG(SampledBackend):
                 advance(len(part.rows))
         return Estimate(logs[places] - np.log(np.bincount(places))[places], error[places], relative[places])
 
-    def _cones(self, part: Polytopes, weights: Floats, accuracy: float) -> Cones:
-        return Cones(part.lattice, part.axes @ (weights / self.noise), accuracy)
+    def _cones(self, part: Polytopes, weights: Floats, accuracy: float, smooth: bool = False) -> Cones:
+        return Cones(part.lattice, part.axes @ (weights / self.noise), accuracy, smooth)
 
     @cached_property
     def _known(self) -> WeakKeyDictionary[Batch, _Prepared]:
@@ -86,7 +86,7 @@ class NHG(SampledBackend):
         def slope(weights: Floats) -> Slope:
             logs, gradient, found = np.where(known.possible, 0.0, -np.inf), np.zeros((size, len(weights))), []
             with task(self.title, len(known.parts)) as advance:
-                each = partial(self._cones, weights=weights, accuracy=FIT_ACCURACY)
+                each = partial(self._cones, weights=weights, accuracy=FIT_ACCURACY, smooth=True)
                 for cones, part in zip(known.map(each, known.parts), known.parts, strict=True):
                     found.append(cones)
                     logs[part.vertex_rows], gradient[part.vertex_rows] = cones.logs, cones.gradient(part.axes)

@@ -102,11 +102,11 @@ class Censored:
 class CensoredChances:
     """`logs` has ln P of each row."""
 
-    def __init__(self, prepared: Censored, u: Floats, accuracy: float) -> None:
+    def __init__(self, prepared: Censored, u: Floats, accuracy: float, smooth: bool = False) -> None:
         self._prepared, self._u = prepared, u
         self._cones = list(
             (in_threads if len(prepared.row) > 500 else map)(
-                lambda part: Cones(part.lattice, part.axes @ u, accuracy), prepared.parts
+                lambda part: Cones(part.lattice, part.axes @ u, accuracy, smooth), prepared.parts
             )
         )
         logs, relative = np.append(np.full(prepared.points, -np.inf), 0.0), np.zeros(prepared.points + 1)

@@ -15,7 +15,7 @@ asked and the range of the distances.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -24,11 +24,12 @@ from scipy.special import erfcx
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.gaussian.faces import Lattice, Level
 from hginterop.gaussian.hull import generic
+from hginterop.gaussian.sampling import Reals
 
 SINGLE = 1e-5
 """At this accuracy or a coarser one, single precision is enough."""
 _ROOT = np.sqrt(2 * np.pi)
-_NODES = np.array([0, 7, 11, 15, 23, 31, 47, 63, 95, 127, 191, 255, 383])
+_NODES = np.array([0, 7, 11, 15, 19, 27, 39, 63, 95, 127, 191, 255, 383])
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,17 @@ class _Walls:
 
 
 class Cones:
-    """`logs` has ln P of each vertex in the lattice, for directions about `means` (sets × rank)."""
+    """`logs` has ln P of each vertex in the lattice, for directions about `means` (sets × rank).
 
-    def __init__(self, lattice: Lattice, means: Floats, accuracy: float) -> None:
+    Where walls meet at the mean, the recursion would divide rounding errors by each other. So the mean is nudged off
+    them, and the gradient then takes ln P back. A `smooth` result is left at a smaller nudge, to match its derivatives.
+    """
+
+    def __init__(self, lattice: Lattice, means: Floats, accuracy: float, smooth: bool = False) -> None:
         self.lattice, self._sets = lattice, lattice.levels[-1].sets
-        self._walls, gaps, corners, rounding = _distances(lattice, means, accuracy)
+        nudge = generic(means.shape[1]) / np.linalg.norm(generic(means.shape[1]))
+        nudge *= min(100 * accuracy, 1e-4) if smooth else (0.4 * accuracy) ** 0.5
+        self._walls, gaps, corners, rounding = _distances(lattice, means, nudge)
         scales = np.where(self._walls[-1].holds, 0.0, -gaps / 2)
         farthest = np.zeros(len(means))
         np.maximum.at(farthest, self._sets, -scales)
@@ -60,8 +67,13 @@ class Cones:
         with np.errstate(divide="ignore", invalid="ignore"):
             self.logs = np.where(lattice.true, scales + np.log(np.where(values > 0, values, accuracy)), -np.inf)
             relative = np.where(values > 0, accuracy**0.5 * (1 + sizes / values) - 1e-14 * scales, np.inf)
-        self.relative_error = np.where(lattice.true, relative + rounding[self._sets], 0.0)
-        self.error = np.where(lattice.true, np.minimum(accuracy + rounding[self._sets], 1.0), 0.0)
+        if not smooth:
+            self.logs -= self._gradient @ nudge
+        # Cones that were badly conditioned show it by not summing to 1.
+        excess = np.abs(np.bincount(self._sets, np.exp(self.logs), len(means)) - 1)
+        slip = (rounding + np.where(excess > accuracy, 4 * excess, 0))[self._sets]
+        self.relative_error = np.where(lattice.true, relative + slip, 0.0)
+        self.error = np.where(lattice.true, np.minimum(accuracy + slip, 1.0), 0.0)
 
     def _flows(self, depth: int) -> Floats:
         """φ(m) · Q of the parent, for each wall of a level."""
@@ -71,10 +83,15 @@ class Cones:
     def _slopes(self, depth: int) -> Floats:
         return self._walls[depth].level.fold(np.add, self.lattice.normals[depth] * self._flows(depth)[:, None])
 
+    @cached_property
+    def _gradient(self) -> Floats:
+        return (
+            self._slopes(-1) / np.where(self.lattice.true & (self._values[-1] > 0), self._values[-1], np.inf)[:, None]
+        )
+
     def gradient(self, axes: Floats) -> Floats:
         """∇ ln P of each vertex in w, where each set's mean is `axes[set] @ w`."""
-        slopes = self._slopes(-1) / np.where(self._values[-1] > 0, self._values[-1], np.inf)[:, None]
-        gradient: Floats = np.einsum("vr,vrk->vk", slopes, axes[self._sets])
+        gradient: Floats = np.einsum("vr,vrk->vk", self._gradient, axes[self._sets])
         return gradient
 
     def hessian(self, coefficients: Floats, axes: Floats) -> Floats:
@@ -92,21 +109,20 @@ class Cones:
         return total
 
 
-def _distances(lattice: Lattice, means: Floats, accuracy: float) -> tuple[list[_Walls], Floats, Floats, Floats]:
+def _distances(lattice: Lattice, means: Floats, nudge: Floats) -> tuple[list[_Walls], Floats, Floats, Floats]:
     """The walls; each vertex's squared distance to its cone's boundary; and for each set, the least squared distance
     to where two walls meet, and the error that rounding the means may cause."""
-    nudge = accuracy / 20 * generic(means.shape[1]) / means.shape[1] ** 0.5
     noise = 2e-15 * np.abs(means).sum(axis=1)
     all_walls, corners, rounding = [], np.full(len(means), np.inf), np.zeros(len(means))
     holds, gaps = np.ones(1, bool), np.full(1, np.inf)
     for level, normals in zip(lattice.levels, lattice.normals, strict=True):
         sets = level.sets[level.face]
         distance = normals @ means[0] if len(means) == 1 else np.einsum("wk,wk->w", normals, means.take(sets, axis=0))
-        if noise.max() > accuracy / 1e4:
-            # A tie must stay one, so that the nudge breaks it the same way at every wall.
-            close = sets[np.abs(distance) < 10 + 10 * noise[sets]]
+        # A tie must stay one, so that the nudge breaks it the same way at every wall.
+        distance[np.abs(distance) < 4 * noise[sets]] = 0
+        if noise.max() > 1e-12:
+            close = sets[np.abs(distance) < 10]
             rounding[close] = noise[close]
-            distance[np.abs(distance) < 4 * noise[sets]] = 0
         distance += normals @ nudge
         squares, opens, beyond = distance**2, holds[level.parent], gaps[level.parent]
         np.minimum.at(corners, sets, squares + beyond)
@@ -134,7 +150,8 @@ def _integrated(all_walls: list[_Walls], farthest: Floats, corners: Floats, accu
         steps = spans[chosen, None] * (grid + offsets[chosen, None]) / (2 * np.sqrt(1 + grid))
         kind = np.float32 if accuracy >= SINGLE and grid.max() < 1e25 and farthest[chosen].max() < 1e9 else np.float64
         grid, steps, matrix, end = grid.astype(kind), steps.astype(kind), matrix.astype(kind), ends[chosen]
-        above, faces = np.ones((1, count + 1), kind), np.zeros(1, np.intp)
+        above: Reals = np.ones((1, count + 1), kind)
+        faces = np.zeros(1, np.intp)
         for depth, walls in enumerate(all_walls, -len(all_walls)):
             places: Ints | slice
             if chosen.all():
@@ -143,18 +160,40 @@ def _integrated(all_walls: list[_Walls], farthest: Floats, corners: Floats, accu
                 level, faces, kept = walls.level.among(chosen, faces)
                 parts = (walls.distance[kept], walls.density[kept], walls.open[kept], walls.holds[faces])
                 walls, places = _Walls(level, *parts), faces
-            terms = grid.take(level.sets[level.face], axis=0)
-            terms *= np.maximum(-0.5 * walls.distance**2, -1e12).astype(kind)[:, None]
-            np.exp(np.maximum(terms, -60, out=terms), out=terms)
-            terms *= above.take(level.parent, axis=0)
-            terms *= (walls.distance * np.where(walls.density > 1e-18, walls.density, 0)).astype(kind)[:, None]
-            sums = level.fold(np.add, terms)
-            sums *= steps.take(level.sets, axis=0)
-            above = sums @ matrix
+            if not count:
+                above = np.zeros((len(level.sets), 1))
+            elif depth == -1 and len(all_walls) > 1:
+                above = _last(walls, grid, above, steps * matrix[:, 0])
+            else:
+                terms = _decay(grid, level.sets[level.face], walls.distance)
+                if depth > -len(all_walls):
+                    terms *= above.take(level.parent, axis=0)
+                terms *= _strength(walls).astype(kind)[:, None]
+                sums = level.fold(np.add, terms)
+                sums *= steps.take(level.sets, axis=0)
+                above = sums @ matrix
             above += _at_end(walls, end)[:, None]
             if depth >= -3:
                 values[depth][places] = above[:, 0]
     return values
+
+
+def _decay(grid: Reals, sets: Ints, distance: Floats) -> Reals:
+    terms = grid.take(sets, axis=0)
+    terms *= np.maximum(-0.5 * distance**2, -1e12).astype(grid.dtype)[:, None]
+    return np.asarray(np.exp(np.maximum(terms, -60, out=terms), out=terms))
+
+
+def _strength(walls: _Walls) -> Floats:
+    return walls.distance * np.where(walls.density > 1e-18, walls.density, 0)
+
+
+def _last(walls: _Walls, grid: Reals, above: Reals, weights: Reals) -> Floats:
+    """The vertices' integrals, which are wanted only at t = 1. The two ends of an edge share one."""
+    level, sets, distance = walls.level, np.zeros(len(above), np.intp), np.zeros(len(above))
+    sets[level.parent], distance[level.parent] = level.sets[level.face], walls.distance
+    integrals = np.einsum("en,en,en->e", _decay(grid, sets, distance), above, weights.take(sets, axis=0))
+    return level.fold(np.add, _strength(walls) * integrals[level.parent])[:, None]
 
 
 def _at_end(walls: _Walls, ends: Floats) -> Floats:

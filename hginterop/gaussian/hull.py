@@ -1,5 +1,6 @@
 """The span and the convex hull of sets of points, many sets at a time."""
 
+from contextlib import suppress
 from functools import cache
 from itertools import combinations
 from math import comb
@@ -53,9 +54,10 @@ def facets(coordinates: Floats, jitter: float) -> Ints:
         return np.concatenate([firsts + end(coordinates[..., 0], axis=1) for end in (np.argmin, np.argmax)])[:, None]
     if size == rank + 1:
         return np.asarray((firsts[:, None, None] + _subsets(size, rank)).reshape(-1, rank))
-    moved = coordinates / np.abs(coordinates).max(axis=1, keepdims=True) * (1 + jitter * generic(size))[:, None]
+    scaled = coordinates / np.abs(coordinates).max(axis=1, keepdims=True)
     if comb(size, rank) > _FEW_SUBSETS:
-        return np.concatenate([first + _qhull(points) for first, points in zip(firsts, moved, strict=True)])
+        return np.concatenate([first + _qhull(points, jitter) for first, points in zip(firsts, scaled, strict=True)])
+    moved = scaled * (1 + jitter * generic(size))[:, None]
     subsets = _subsets(size, rank)
     corners = moved[:, subsets]
     solid = np.abs(np.linalg.det(corners)) > 1e-11
@@ -71,14 +73,17 @@ def _subsets(size: int, rank: int) -> Ints:
     return np.array(list(combinations(range(size), rank)))
 
 
-def _qhull(points: Floats) -> Ints:
+def _qhull(points: Floats, jitter: float) -> Ints:
+    """Now and then the jitter happens to leave a facet flat to within rounding, so others are tried."""
     from scipy.spatial import ConvexHull, QhullError
 
-    try:
-        simplices = ConvexHull(points, qhull_options="Qt Q0 Pp").simplices.astype(np.intp)
-    except QhullError:
-        return np.zeros((0, points.shape[1]), np.intp)
-    return simplices if (np.abs(np.linalg.det(points[simplices])) > 1e-13).all() else simplices[:0]
+    for attempt in range(4):
+        moved = points * (1 + (1 + 3 * attempt) * jitter * np.roll(generic(len(points)), attempt))[:, None]
+        with suppress(QhullError):
+            simplices = ConvexHull(moved, qhull_options="Qt Q0 Pp").simplices.astype(np.intp)
+            if (np.abs(np.linalg.det(points[simplices])) > 1e-13).all():
+                return simplices
+    return np.zeros((0, points.shape[1]), np.intp)
 
 
 def vertices(points: Floats) -> Bools:

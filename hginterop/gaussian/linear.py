@@ -53,7 +53,9 @@ class LinearContest(Contest):
         beyond = np.append(np.cumsum((plain + 0.01 * wide)[order][::-1])[::-1], 0.0)
         count = _leaders(beyond, len(mean), tolerance)
         shares, exact_error = np.zeros(len(points)), min(tolerance / 10, 1e-5)
-        count, shares[:count] = _exact(points[:count], mean, exact_error)
+        while (exact := _exact(points[:count], mean, exact_error)) is None:
+            count -= 1
+        shares[:count] = exact
         cuts = [count]
         for smaller in (20, 400):
             if cuts[-1] < (cut := int(np.argmax(beyond <= beyond[count] / smaller))) < 0.7 * len(points):
@@ -87,15 +89,13 @@ def _leaders(beyond: Floats, rank: int, tolerance: float) -> int:
     return min(work, key=work.__getitem__)
 
 
-def _exact(points: Floats, mean: Floats, accuracy: float) -> tuple[int, Floats]:
-    """How many of the first points were integrated, which is one if their hull was not found, and their shares."""
-    shares = np.zeros(len(points))
+def _exact(points: Floats, mean: Floats, accuracy: float) -> Floats | None:
+    """The points' shares among themselves, or None if their hull was not found."""
     for part in polytopes(points, np.array([0, len(points)]), np.inf):
         if part.lattice.closed.all():
-            shares[part.vertex_rows] = np.exp(Cones(part.lattice, part.axes @ mean, accuracy).logs)
-            return len(points), shares
-    shares[0] = 1
-    return 1, shares
+            chances = np.exp(Cones(part.lattice, part.axes @ mean, accuracy).logs)
+            return np.bincount(part.vertex_rows, chances, len(points)).astype(float)
+    return np.ones(1) if len(points) == 1 else None
 
 
 def _taken(points: Floats, heights: Floats, kept: int) -> Integrand:

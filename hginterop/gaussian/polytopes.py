@@ -10,7 +10,7 @@ from hginterop.arrays import Bools, Floats, Ints
 from hginterop.gaussian.faces import Lattice, lattice
 from hginterop.gaussian.hull import facets, frames, generic
 
-FINE = 1e-10
+FINE = 5e-10
 """The accuracy for small sets and for flat ones."""
 _SMALL = 200
 _WALLS_AT_ONCE = 40_000

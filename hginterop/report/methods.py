@@ -6,6 +6,7 @@ from hginterop import __version__, registry
 from hginterop.errors import HGInteropError
 from hginterop.grammar import without_folders
 from hginterop.report.document import Report
+from hginterop.report.installed import description
 from hginterop.report.scoring import accuracy
 from hginterop.scored import Scored
 
@@ -13,7 +14,7 @@ from hginterop.scored import Scored
 def _definition(model: str) -> str:
     """The first paragraph of the backend's own docstring. A class that is not installed has none to find."""
     with suppress(HGInteropError):
-        return " ".join((registry.models.get(model).__doc__ or "").split("\n\n")[0].split())
+        return description(registry.models.get(model))
     return ""
 
 

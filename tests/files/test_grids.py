@@ -43,6 +43,8 @@ LAYOUTS = {
     "input on every row": [HEAD, *FILLED],
     "upper case": [[*map(str.upper, HEAD[:3]), *HEAD[3:]], *BODY],
     "title and empty rows": [["Codas in my data"], [], HEAD, [], *BODY[:3], [], *BODY[3:], [], []],
+    "a rule under the header": [HEAD, ["", "", "", "-", "-", "-"], *BODY],
+    "totals": [HEAD, *BODY, ["Total", "", 60.5, 2, 3, 4]],
     "note below": [HEAD, *BODY, [], ["Source: my own field notes, 2019"]],
     "stray spaces": [[f" {cell} " for cell in row] for row in [HEAD, *BODY]],
     "asterisks": [HEAD, *cells(lambda n: n and "*" * n + "!")],
@@ -138,6 +140,13 @@ def test_an_input_that_comes_again_with_other_candidates_is_ambiguous(tmp_path):
     with pytest.raises(hginterop.AmbiguousError, match="--repeated-inputs"):
         grouped(tmp_path, text)
     assert grouped(tmp_path, text, repeated_inputs="pool").batch.sizes.tolist() == [4, 2]
+
+
+def test_inputs_that_look_alike(tmp_path):
+    assert grouped(tmp_path, "\u00e9:a e\u0301:b y:c y:d").batch.sizes.tolist() == [2, 2]
+    assert grouped(tmp_path, "A:a A:b a:c a:d").batch.sizes.tolist() == [2, 2]
+    with pytest.raises(hginterop.AmbiguousError, match="nearly the same"):
+        grouped(tmp_path, "Tak:a tak:b tak:c y:c y:d")
 
 
 def test_a_hand_marks_the_winner(tmp_path):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 
@@ -80,11 +81,29 @@ def recurring(groups: Groups, inputs: Ints, candidates: Ints) -> tuple[Bools, Bo
     return again, strangers
 
 
+def _check_lookalikes(grid: Grid, groups: Groups, inputs: Ints, rows: Ints) -> None:
+    """Where lone candidates are rare, one whose input is nearly its neighbour's is probably a slip of the keys."""
+    lone = np.flatnonzero(groups.sizes == 1).tolist()
+    for t in lone if len(lone) <= 2 + len(groups.starts) // 50 and len(lone) < len(groups.starts) else ():
+        own, *others = grid.values.labels(inputs[groups.starts[[t, max(t - 1, 0), min(t + 1, len(groups.starts) - 1)]]])
+        for other in others:
+            if own != other and len({normalize("NFKC", text).casefold().rstrip(".") for text in (own, other)}) == 1:
+                raise AmbiguousError(
+                    f'the input "{own}" has just one candidate, and is nearly the same as "{other}" next '
+                    "to it. If they "
+                    "are one input, correct it. If not, give --repeated-inputs separate.",
+                    grid.place(int(rows[groups.starts[t]])),
+                    [Choice("They are different inputs", {"repeated_inputs": "separate"})],
+                )
+
+
 def settle(
     grid: Grid, groups: Groups, inputs: Ints, candidates: Ints, rows: Ints, options: ReadOptions
 ) -> tuple[Groups, Ints | None, list[str]]:
     """The tableaux once recurring inputs are dealt with, the candidates' new order if they are pooled, and notes."""
     notes, order = [], None
+    if options.repeated_inputs is None:
+        _check_lookalikes(grid, groups, inputs, rows)
     codes = inputs[groups.starts]
     again, strangers = recurring(groups, codes, candidates)
     if strangers.any() and options.repeated_inputs is None:

@@ -1,6 +1,7 @@
 """A grid to tableaux."""
 
 from dataclasses import replace
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 
@@ -138,7 +139,16 @@ def _input_codes(grid: Grid, header: Header, body: Body) -> Ints:
     column = header.input
     if column is None:
         column = int(np.flatnonzero(grid.codes[: header.candidate + 1, header.names_row])[-1])
-    return _label_codes(grid, rows, column)
+    codes = _label_codes(grid, rows, column)
+    used = np.flatnonzero(np.bincount(codes))
+    if is_normalized("NFC", "\0".join(texts := grid.values.labels(used))):
+        return codes
+    # An accent may be typed as one character or as two, and the input is the same.
+    first, same = dict[str, int](), np.arange(used[-1] + 1)
+    same[used] = [
+        first.setdefault(normalize("NFC", text), code) for text, code in zip(texts, used.tolist(), strict=True)
+    ]
+    return same[codes]
 
 
 def _plain_inputs(header: Header, inputs: list[str]) -> list[str]:

@@ -27,6 +27,7 @@ def weights_rows(grid: Grid, header: Header, body: Body, options: ReadOptions) -
         texts = grid.texts(row)[: columns[0]]
         labels = [text for text, kind in zip(texts, grid.kinds[:, row].tolist(), strict=False) if kind == TEXT]
         numeric = bool((grid.kinds[columns, row] >= NUMBER).any())
+        numeric &= any(map(str.isdigit, "".join(grid.texts(row)))) or any(grid.fault(row, c) for c in columns)
         if any(map(words.is_weights, labels)):
             labelled.append(row)
         elif numeric and header.names_row - 1 <= row <= last_name + 1 and all(map(_is_heading, labels)):
