@@ -40,7 +40,7 @@ def tenfold_workbook(path: Path) -> Path:
                     body.count(b"<row "),
                 )
                 moved = (
-                    re.sub(rb'( r="[A-Z]*)(\d+)', lambda m, k=k: m[1] + b"%d" % (int(m[2]) + k * count), body)
+                    re.sub(rb'( r="[A-Z]*)(\d+)', lambda m, shift=k * count: m[1] + b"%d" % (int(m[2]) + shift), body)
                     for k in range(10)
                 )
                 content = head + b"".join(moved) + tail

@@ -1,5 +1,7 @@
 """Right answers, worked out without hginterop."""
 
+from itertools import pairwise
+
 import mpmath
 import numpy as np
 from scipy.special import ndtr, owens_t
@@ -34,7 +36,7 @@ def plane_nhg_logs(violations, weights):
         return 1 + along * mpmath.ncdf(along) / mpmath.npdf(along)
 
     totals = [mpmath.mpf(0)] * len(marks)
-    for low, high in zip(edges, edges[1:], strict=False):
+    for low, high in pairwise(edges):
         if high - low > 1e-12:
             winner = (marks @ [np.cos((low + high) / 2), np.sin((low + high) / 2)]).argmin()
             totals[winner] += mpmath.quad(density, np.linspace(low, high, 9), method="gauss-legendre")

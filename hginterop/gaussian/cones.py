@@ -168,7 +168,7 @@ def _integrated(all_walls: list[_Walls], farthest: Floats, corners: Floats, accu
                 terms = _decay(grid, level.sets[level.face], walls.distance)
                 if depth > -len(all_walls):
                     terms *= above.take(level.parent, axis=0)
-                terms *= _strength(walls).astype(kind)[:, None]
+                terms *= _strength(walls).astype(terms.dtype)[:, None]
                 sums = level.fold(np.add, terms)
                 sums *= steps.take(level.sets, axis=0)
                 above = sums @ matrix
@@ -193,7 +193,7 @@ def _last(walls: _Walls, grid: Reals, above: Reals, weights: Reals) -> Floats:
     level, sets, distance = walls.level, np.zeros(len(above), np.intp), np.zeros(len(above))
     sets[level.parent], distance[level.parent] = level.sets[level.face], walls.distance
     integrals = np.einsum("en,en,en->e", _decay(grid, sets, distance), above, weights.take(sets, axis=0))
-    return level.fold(np.add, _strength(walls) * integrals[level.parent])[:, None]
+    return np.asarray(level.fold(np.add, _strength(walls) * integrals[level.parent])[:, None])
 
 
 def _at_end(walls: _Walls, ends: Floats) -> Floats:

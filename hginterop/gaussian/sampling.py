@@ -21,7 +21,6 @@ Integrand = Callable[[Reals], Reals]
 REPLICATES = 16
 STANDARD_ERRORS = 4.0
 """Student's t with 15 degrees of freedom passes this about once in 900."""
-MOST_DIMENSIONS = 21_201
 _BITS = 16
 _FIRST, _LAST = 13, 24
 """A replicate starts with 2^13 points, or fewer at a coarse tolerance, and doubles up to 2^24."""

@@ -187,7 +187,7 @@ def diagnosis_report(result: Diagnosis) -> Report:
     return replace(
         base,
         sections=[*(replace(section, in_terminal=False) for section in base.sections), *_sections(result)],
-        figures={**base.figures, "diagnosis": diagnosis_json.figures(result)},
+        figures={**base.figures, "diagnosis": {**diagnosis_json.figures(result), "nulls": diagnosis_json.REASONS}},
         notes=[*base.notes, *result.notes],
         methods=[*base.methods, *[METHODS] * (result.counted and bool(result.changes or result.squares))],
         title="Diagnostics",

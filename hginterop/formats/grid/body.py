@@ -311,7 +311,7 @@ class _Rows:
         """A row with numbers, but no candidate."""
         grid = self.grid
         texts = [text for text in grid.texts(row)[: (self.core or self.valued)[0]] if text]
-        own = self.inputs[row] != 0 and self.inputs[row] in self.inputs[[row - 1, min(row + 1, grid.height - 1)]]
+        own = self.inputs[row] != 0 and self.inputs[row] in self.inputs[row - 1 : row + 2 : 2]
         if not own and (any(map(words.is_weights, texts)) or (self.headers[row - 1] and not texts)):
             return "weights"
         if not own and any(text.casefold().rstrip(":") in words.TOTALS for text in texts):

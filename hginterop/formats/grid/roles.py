@@ -52,7 +52,8 @@ def row_anchors(grid: Grid, settings: Sequence[str]) -> dict[str, list[str]]:
 
     def first_text(line: str) -> str:
         return next(
-            (text for row in np.flatnonzero(grid.rows == int(line) - 1) for text in grid.texts(row) if text), ""
+            (text for row in np.flatnonzero(grid.rows == int(line) - 1).tolist() for text in grid.texts(row) if text),
+            "",
         )
 
     return {setting: list(map(first_text, re.findall(r"[0-9]{1,9}", setting))) for setting in settings}

@@ -35,11 +35,11 @@ def template() -> bytes:
     book, table, guide = Book(), Page(), Page()
     centred = Style(align="center")
     table.row(
-        [(title, HEADING) for title in ("Input", "Candidate", "Frequency")]
+        [("Input", HEADING), ("Candidate", HEADING), ("Frequency", replace(HEADING, align="right"))]
         + [(name, replace(HEADING, align="center", number="@")) for name in NAMES]
     )
     table.row(
-        [(None, LABEL), (None, LABEL), ("Weights", Style(italic=True, colour=GREY))]
+        [(None, LABEL), (None, LABEL), ("Weights", Style(italic=True, colour=GREY, align="right"))]
         + [(weight, replace(EDITABLE, align="center")) for weight in WEIGHTS]
     )
     for input, candidates in TABLEAUX.items():

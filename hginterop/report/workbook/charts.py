@@ -95,4 +95,9 @@ def chart_xml(chart: Chart, sheet: str, top: int, first: int) -> str:
         axis.delete, axis.tickLblPos = False, "low"
         if chart.diagonal:
             axis.scaling.min, axis.scaling.max = 0, 1
+    ends = [end for s in chart.series for end in (*s.y, *(s.high or ())) if math.isfinite(end)]
+    if chart.categories and max(ends, default=0) > 0:
+        # LibreOffice would cut off an interval that reaches past the bars.
+        unit = 10.0 ** math.floor(math.log10(max(ends)))
+        drawn.y_axis.scaling.max = math.ceil(max(ends) / unit) * unit
     return str(tostring(drawn._write()).decode())
