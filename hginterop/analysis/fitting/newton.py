@@ -126,7 +126,13 @@ def _moved(limits: Limits, weights: Floats, step: Floats) -> Floats:
 
 
 def climb(
-    surface: Surface, limits: Limits, start: Floats, gain: float = GAIN, settle: float = 1e-3, enough: float = np.inf
+    surface: Surface,
+    limits: Limits,
+    start: Floats,
+    gain: float = GAIN,
+    settle: float = 1e-3,
+    enough: float = np.inf,
+    steps: int = 0,
 ) -> Peak:
     """Climb until under `gain` is left to be had, and the next step is shorter than `settle` in harmony.
 
@@ -144,7 +150,7 @@ def climb(
         return Peak(point.weights, point.value, point, False)
     secants: list[tuple[Floats, Floats]] = []
     step, promised = _proposal(surface, limits, point, radius, secants)
-    for count in range(MOST_STEPS):
+    for count in range(steps or MOST_STEPS):
         if point.value >= enough:
             return Peak(point.weights, point.value, point, True)
         if not point.exact and count % (PATIENCE + len(step) // 2) == PATIENCE - 1:
@@ -194,3 +200,17 @@ def maximise(
         if attempt and peak.converged and abs(peak.value - previous.value) < STALLED_GAIN * surface.unit:
             return peak
     return replace(peak, converged=False)
+
+
+def reaches(surface: Surface, limits: Limits, start: Floats, enough: float) -> Peak:
+    """A short climb, given up once the rate of gain shows that it won't get to `enough`."""
+    weights, value = limits.clip(start), -np.inf
+    for _ in range(8):
+        moved = surface.refocus(weights)
+        peak = climb(surface, limits, weights, 1e-3, np.inf, enough, steps=15)
+        if peak.value >= enough and not surface.refocus(peak.weights):
+            break
+        if (peak.converged and not moved) or peak.value == -np.inf or peak.value + 5 * (peak.value - value) < enough:
+            break
+        weights, value = peak.weights, peak.value
+    return peak

@@ -12,7 +12,7 @@ import numpy as np
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fitting.cones import linked, null_space
 from hginterop.analysis.fitting.limits import Limits, Prior
-from hginterop.analysis.fitting.newton import Peak, maximise
+from hginterop.analysis.fitting.newton import Peak, maximise, reaches
 from hginterop.analysis.fitting.objective import Likelihood, Point
 from hginterop.analysis.fitting.optimum import (
     NoFitError,
@@ -164,7 +164,7 @@ class SearchedOptimum(Optimum):
         limits = self._box.fixing(column, value)
         with_others = weights + along / along[column] * (value - weights[column])
         for start in (with_others, weights):
-            found = maximise(self.surface, limits, start, 1e-3, np.inf, self.peak.value - AS_GOOD * self.pool.unit)
+            found = reaches(self.surface, limits, start, self.peak.value - AS_GOOD * self.pool.unit)
             if found.converged or self._as_good(found.value):
                 return found.weights if self._as_good(found.value) else None
         return None
