@@ -4,6 +4,7 @@ non-negative least squares (Lawson and Hanson, Solving Least Squares Problems, c
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hginterop.arrays import Bools, Floats, Ints
 
@@ -17,12 +18,16 @@ def unit_rows(rows: Floats) -> Floats:
     return np.asarray(np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-13))
 
 
+def row_keys(rows: Floats) -> NDArray[np.void]:
+    """Bytes that are equal for rows that differ only by rounding."""
+    return np.ascontiguousarray(np.round(rows, 12) + 0.0).view(f"V{8 * rows.shape[1]}").ravel()
+
+
 def distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
     """Each row once, and for each row its place among those."""
     if not rows.size:
         return rows[:1], np.zeros(len(rows), np.intp)
-    keys = np.ascontiguousarray(np.round(rows, 12) + 0.0).view(f"V{8 * rows.shape[1]}").ravel()
-    _, first, places = np.unique(keys, return_index=True, return_inverse=True)
+    _, first, places = np.unique(row_keys(rows), return_index=True, return_inverse=True)
     return rows[first], places
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hginterop.analysis.fitting.cones import ZERO, Cone, distinct_rows, strictly_inside, unit_rows, within
+from hginterop.analysis.fitting.cones import ZERO, Cone, distinct_rows, row_keys, strictly_inside, unit_rows, within
 from hginterop.analysis.fitting.limits import Limits
 from hginterop.analysis.fitting.pool import Pool
 from hginterop.arrays import Bools, Floats, Ints
@@ -86,24 +86,22 @@ class Separation:
             return penalties <= np.minimum.reduceat(penalties, batch.offsets[:-1])[batch.tableau_of] + 1e-3 * ZERO
 
         escapes = level_with_best(self.cone.inside @ self.cone.basis)
-        favourite = first_rows(batch, escapes)
-        # Most candidates always lose to one rival, and the same few differences recur throughout a file.
-        behind, kind = distinct_rows(unit_rows(marks[favourite] - marks))
-        beaten: dict[int, bool] = {}
+        # The proof that a candidate is hopeless rests on a few rivals, and the same few recur throughout a file.
+        proofs: dict[bytes, list[set[bytes]]] = {}
         with task("Checking the predictions", len(marks)) as advance:
-            for row in range(len(marks)):
+            for row, tableau in enumerate(batch.tableau_of.tolist()):
                 advance(1)
                 if escapes[row]:
                     continue
-                if kind[row] not in beaten:
-                    beaten[kind[row]] = self._separating(behind[kind[row], None]) is None
-                if not beaten[kind[row]]:
-                    tableau = batch.tableau_of[row]
-                    rivals = marks[batch.offsets[tableau] : batch.offsets[tableau + 1]] - marks[row]
-                    if (direction := self._separating(unit_rows(rivals))) is not None:
-                        escapes |= level_with_best(direction)
-                        escapes[row] = True
+                rivals = unit_rows(marks[batch.offsets[tableau] : batch.offsets[tableau + 1]] - marks[row])
+                keys = row_keys(rivals)
+                own = set(keys.tolist())
+                if any(proof <= own for key in own for proof in proofs.get(key, ())):
+                    continue
+                direction, shares = strictly_inside(self._leads, np.vstack([self._walls, rivals]))
+                if direction is not None:
+                    escapes |= level_with_best(direction)
+                    escapes[row] = True
+                elif used := keys[shares[-len(keys) :] > ZERO].tolist():
+                    proofs.setdefault(used[0], []).append(set(used))
         return ~escapes
-
-    def _separating(self, also: Floats) -> Floats | None:
-        return strictly_inside(self._leads, np.vstack([self._walls, also]))[0]
