@@ -5,8 +5,8 @@ from itertools import groupby
 import numpy as np
 
 from hginterop.formats.grid.body import NOTE, Body
-from hginterop.formats.grid.columns import Columns
 from hginterop.formats.grid.header import Header
+from hginterop.formats.grid.survey import Columns
 from hginterop.formats.grid.table import NUMBER, Grid
 
 COMMENT, OPTIONS = "an OT-Help comment", "OT-Help's options"

@@ -129,6 +129,8 @@ class _Rows:
             message = "the first candidate has no input. Type one here."
             raise HGInteropError(message, grid.place(int(rows[0]), header.input))
         self._check_captions()
+        self._check_foot()
+        self._drop_dittos()
         return body
 
     def _continues(self) -> Bools:
@@ -347,6 +349,40 @@ class _Rows:
                 "its own, and is not read."
             )
         return row
+
+    def _drop_dittos(self) -> None:
+        """Where every other input would have just one candidate, a recurring NA or ditto mark is no input."""
+        body, inputs = self.body, self.inputs[self.body.rows]
+        for code in self.grid.values.find(words.DITTOS) if inputs.all() and not self.grid.own else ():
+            ditto = inputs == code
+            if not ditto[0] and (ditto[1:] & ~ditto[:-1]).sum() > 1 and (ditto[1:] | (np.diff(inputs) != 0)).all():
+                body.input_rows[ditto] = -1
+                body.notes.append(f"The input {self.grid.values.cells[code]} is read as the same as the one above it.")
+
+    def _check_foot(self) -> None:
+        """Priors or sums under the last tableau, labelled in the column of candidates, look like more of them."""
+        grid, rows = self.grid, self.body.rows
+        first = int(np.flatnonzero(self.body.input_rows >= 0)[-1]) + 1
+        foot, upper = rows[first:], rows[:first]
+        counted = np.asarray((grid.kinds[self.before[:1]] >= NUMBER).any(axis=0))
+        beside = len(upper) > 1 and self._every_row(int(upper[-1]) + 1)
+        for index, row in enumerate(foot[-10:].tolist(), max(len(foot) - 10, 0)):
+            label = grid.text(row, self.header.label)
+            if (
+                self.given["candidate"][row]
+                or (grid.codes[self.header.label, upper] == grid.codes[self.header.label, row]).any()
+            ):
+                continue
+            parted = self.gap[row] and not self.spaced and not self.body.weights and not self.headers[row - 1]
+            unlike = beside or (counted[rows[: first + index]].all() and not counted[foot[index:]].any())
+            if label.casefold().rstrip(":") in words.STATISTICS or (parted and unlike):
+                start = row - (grid.text(row - 1, self.header.label).casefold() in ("mu", "μ"))
+                lines = f"{grid.line(start)}-{grid.line(int(foot[-1]))}"
+                answers = {"They are not": f"{lines}=ignore", "They are candidates": f"{lines}=candidate"}
+                doubt = (
+                    f'the rows from "{grid.text(start, self.header.label)}" down may not be part of the last tableau.'
+                )
+                raise ask_rows(grid, self.options, doubt, start, answers, self.header.label)
 
     def _check_captions(self) -> None:
         """A caption may head more of the same tableaux, or a second version of them."""

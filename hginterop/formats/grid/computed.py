@@ -14,6 +14,25 @@ def is_whole(values: Floats) -> bool:
     return bool((values == np.round(values)).all())
 
 
+def is_level(values: Floats, groups: Groups) -> bool:
+    """Whether the values are the same for all the candidates of each tableau, and not all 0."""
+    return bool(values.any() and (values == values[groups.starts][groups.tableau_of]).all())
+
+
+def shares(counts: Floats, groups: Groups) -> Floats:
+    totals = np.add.reduceat(counts, groups.starts)[groups.tableau_of]
+    return np.asarray(np.divide(counts, totals, out=np.zeros(len(counts)), where=totals > 0))
+
+
+def follows_from(values: Floats, counts: Floats, groups: Groups) -> bool:
+    """Whether the values are the counts' proportions or percentages. Ones and zeros could as well be violations."""
+    if not (parts := shares(counts, groups)).any():
+        return False
+    return np.allclose(values, 100 * parts, 0, 0.51) or (
+        np.allclose(values, parts, 0, ROUNDING) and not is_whole(values)
+    )
+
+
 def is_harmony(values: Floats, violations: Floats, weights: Floats) -> bool:
     """Whether the values are the weighted sums of the violations, with either sign."""
     harmony = violations @ weights

@@ -117,4 +117,4 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
             f'An input that comes again is tagged with its tableau\'s number, as in "{inputs[tagged.argmax()]}", since '
             f"{reason}. hginterop drops the tags when it reads the file."
         )
-    return inputs, _tagged(candidates, words.spellings(words.TOTALS)), notes
+    return inputs, _tagged(candidates, words.spellings(words.TOTALS + words.STATISTICS)), notes

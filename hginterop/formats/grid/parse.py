@@ -7,16 +7,17 @@ import numpy as np
 
 from hginterop.arrays import Floats, Ints
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, column_letters
-from hginterop.formats.grid import grouping, labels
+from hginterop.formats.grid import grouping, labels, words
 from hginterop.formats.grid.aside import COMMENT, OPTIONS, describe, set_aside
 from hginterop.formats.grid.body import Body, read_body
-from hginterop.formats.grid.columns import IGNORED, Columns, read_columns
+from hginterop.formats.grid.columns import read_columns
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.header import Header, require_header
 from hginterop.formats.grid.numbers import Numbers
 from hginterop.formats.grid.roles import row_anchors, row_roles
 from hginterop.formats.grid.signs import all_negative, signed
-from hginterop.formats.grid.table import NUMBER, TEXT, Grid, Values
+from hginterop.formats.grid.survey import IGNORED, Columns
+from hginterop.formats.grid.table import NUMBER, TEXT, Codes, Grid, Values
 from hginterop.formats.grid.weights_row import grammar_of, weights_rows
 from hginterop.options import ReadOptions
 from hginterop.source import Layout, Source
@@ -186,7 +187,9 @@ def _candidates(grid: Grid, header: Header, body: Body) -> tuple[list[str], Ints
 def _frequencies(numbers: Numbers, body: Body, columns: Columns, winners: Ints) -> Floats:
     grid, column = numbers.grid, columns.frequency
     frequencies = np.zeros(len(body.rows))
-    if column is not None:
+    if column is not None and (won := _verdicts(grid, grid.codes[column, body.overt_rows])) is not None:
+        frequencies = won
+    elif column is not None:
         frequencies = numbers.read(body.overt_rows, [column], "a frequency")[:, 0]
         if frequencies.min() < 0:
             row = int(body.overt_rows[(frequencies < 0).argmax()])
@@ -199,6 +202,16 @@ def _frequencies(numbers: Numbers, body: Body, columns: Columns, winners: Ints) 
     elif len(winners):
         numbers.notes.append("The pointing hands are not used, since there are frequencies.")
     return frequencies
+
+
+def _verdicts(grid: Grid, codes: Codes) -> Floats | None:
+    """1 for each winner, if the cells hold only ticks, or words such as yes and no."""
+    used = np.flatnonzero(np.bincount(codes))
+    if len(used) > 10:
+        return None
+    said = dict(zip(used.tolist(), map(str.casefold, grid.values.labels(used)), strict=True))
+    won = [code for code, word in said.items() if word in words.WON]
+    return np.isin(codes, won).astype(float) if won and set(said.values()) <= {"", *words.WON, *words.LOST} else None
 
 
 def _once_each(

@@ -41,11 +41,23 @@ BOOKKEEPING = _words(
     "tabprob lexeme lexemes lexemesused gloss glosses meaning translation note notes comment comments remarks subject "
     "participant speaker item trial tableau tableauindex tableauid candidateid candid cand# rowid index"
 )
+SIZES = _words("n total totaln samplesize size")
+"""Over a column with one value in each tableau."""
 HEADINGS = INPUT | CANDIDATE | PARSE | OVERT | COMPUTED | BOOKKEEPING | frozenset().union(*FREQUENCY)
 
 WEIGHTS = _words("w wt wts weight weights constraintweight constraintweights fittedweights lambda λ")
 TOTALS = ("total", "totals", "sum", "mean", "average", "grand total", "log likelihood", "log-likelihood", "likelihood")
+STATISTICS = ("sigma", "sigma2", "sigma^2", "σ²", "σ2", "variance", "prior", "observed", "expected", "predicted")
+"""Like the totals, these label rows under a Solver sheet's tableaux."""
+WON, LOST = _words("✓ ✔ yes y w win winner"), _words("✗ ✘ no n l lose loser - 0")
+"""What may stand for a frequency of 1, and of 0."""
+DITTOS = ("NA", "NaN", "nan", '"', "''", "〃", "”", "-", "–", "—", ".")
+"""What R, pandas or a typist may put in place of an input that is the same as the one above."""
 
+_NUMBERED = re.compile(
+    r"(?:trial|subject|subj|participant|speaker|item|tableau|input|row)(?:id|no|nr|num|number|index|#)"
+)
+_MODELLED = re.compile(r"(?:pred|predicted|predictions?|expected|fitted|model|prob|probability)\b|p ?\(", re.IGNORECASE)
 _CONSTRAINT = re.compile(
     r"[*∗]|c\d+$|(max|dep|id|no|ons|son)(?![a-z])|ident|align|agree|faith|mark|parse|onset|coda|nocoda|anchor|ocp|star"
     r"|contig|linear|ftbin|nonfin|constraint|licen[sc]e|(?-i:Max|Dep|No)(?-i:[A-Z])",
@@ -57,7 +69,13 @@ _CONSTRAINT = re.compile(
 def key(text: str) -> str:
     """A heading as the lists above spell it. `exp(-H)` is 'exph', but `*H` stays a constraint's name."""
     folded = text.casefold()
-    return "pstar" if folded == "p*" else re.sub(r"[\s._:=^()/\-−]", "", folded)
+    bare = re.sub(r"[\s._:=^()/\-−]", "", folded)
+    return "pstar" if folded == "p*" else "index" if _NUMBERED.fullmatch(bare) else bare
+
+
+def like_prediction(heading: str) -> bool:
+    """Whether a heading begins as "Pred p(SR|UR)" and "Model 2" do."""
+    return bool(_MODELLED.match(heading.replace("_", " ")))
 
 
 def is_weights(text: str) -> bool:
