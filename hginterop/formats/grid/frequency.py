@@ -51,7 +51,8 @@ def find_frequency(table: Survey, free: list[int]) -> None:
     for column in named:
         if result.frequency is not None and not given:
             _check_rival(table, result.frequency, column)
-        rival = column != result.frequency and not table.claimed(column) and len(table.keys[column]) > 1
+        spelt = len(table.keys[column]) > 1 or column < (result.frequency or 0)
+        rival = column != result.frequency and not table.claimed(column) and spelt
         if rival and (table.frequency_rank(column) != 3 or not is_whole(table.values([column]))):
             table.set_aside(column, "not used as the frequencies", keep=True)
     if result.frequency is not None:
