@@ -29,6 +29,11 @@ class Listing:
     def filled(self, row: int) -> list[int]:
         return [column for column in range(self.grid.width) if self.grid.codes[column, row]]
 
+    def numeric(self, row: int) -> list[int]:
+        """The columns that hold a number, even one that can be read in two ways."""
+        cells = ((column, self.grid.cell(row, column)) for column in self.filled(row))
+        return [column for column, cell in cells if str(cell).strip("*!-") and number(cell, "point") is not None]
+
     def value(self, row: int, column: int) -> float | None:
         cell = self.grid.cell(row, column)
         return number(cell, self.decimal) if str(cell).strip("*!-") else None

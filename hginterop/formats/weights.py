@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats.decode import decode
 from hginterop.formats.files import FilePath, load, parse
@@ -24,7 +22,8 @@ FORMAT_VERSION = 1
 _OURS = "# hginterop weights "
 _SETTINGS = ("model", "values", "strategy", "noise", "tolerance", "options", "remarks")
 _TOOL_LINE = re.compile(r"^(.+?) \(mu=[^\n]*\)\t(\S+)\s*$", re.MULTILINE)
-_VALUE_HEADINGS = words.WEIGHTS | {"value", "values", "initialvalue", "ranking", "rankingvalue"}
+_PAIR = re.compile(r"([^\t]*?[^\s,;=:])(?: *[=:] *| +)([-+−]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?)")
+_VALUE_HEADINGS = words.WEIGHTS | {"estimate", "value", "values", "initialvalue", "ranking", "rankingvalue"}
 
 
 def weights_file(grammars: Sequence[Grammar], options: WriteOptions) -> tuple[bytes, list[str]]:
@@ -48,6 +47,7 @@ def read_weights(path: FilePath, options: ReadOptions) -> tuple[Grammar, ...]:
             return _from_json(text, name)
         if text.lstrip('"').startswith(_OURS):
             return _ours(content, text, name, options)
+        content = _tabbed(text) or content
         if "|weights| after optimization" in text:
             pairs = _TOOL_LINE.findall(text.rpartition("|weights| after optimization")[2].replace("\r", "\n"))
             try:
@@ -85,50 +85,46 @@ def _grammar(names: Sequence[str], values: Sequence[float], origin: str, options
     return Grammar(tuple(names), tuple(weights.tolist()), origin, notes=(note,) if note else ())
 
 
+def _tabbed(text: str) -> bytes | None:
+    """Lines such as "*Complex Coda 2" or "Max = 1,5" with a tab between name and weight, if all are of that kind."""
+    pairs = [_PAIR.fullmatch(line.strip()) for line in text.splitlines() if line.strip()]
+    return "\n".join(f"{pair[1]}\t{pair[2]}" for pair in pairs if pair).encode() if pairs and all(pairs) else None
+
+
 def _listed(grid: Grid, options: ReadOptions) -> Grammar | None:
     """Names down a column with their weights beside them, or along a row with their weights under them."""
     table = Listing(grid, options.decimal)
     rows = [row for row in table.rows if len(table.filled(row)) > 1]
-    if not rows:
-        pairs = [re.fullmatch(r"(.+?)\s*[=:]\s*(\S+)", grid.text(row, 0)) for row in table.rows]
-        if not pairs or not all(pairs):
-            return None
-        cells = [part for pair in pairs if pair for part in pair.groups()]
-        places = grid.rows[table.rows].repeat(2)
-        return _listed(Grid.of_list(places, np.arange(len(cells)) % 2, cells, grid.where, str), options)
-    top, columns = rows[0], table.filled(rows[0])
-    headed = all(table.value(top, column) is None for column in columns)
-    under = table.filled(rows[1]) if len(rows) == 2 else []
-    if (
-        headed
-        and under
-        and (table.value(rows[1], under[0]) is not None or words.is_weights(grid.text(rows[1], under[0])))
-    ):
-        columns = [c for c in columns if not words.is_weights(grid.text(rows[1], c))]
-        values = [table.number(rows[1], column, "a weight") for column in columns]
-        return _grammar([grid.text(top, column) for column in columns], values, grid.where.file, options)
-    named = [column for column in columns if headed and words.key(grid.text(top, column)) in _VALUE_HEADINGS]
-    rows = (
-        rows[1:]
-        if named or (headed and words.key(grid.text(top, columns[0])).startswith(("constraint", "name")))
-        else rows
-    )
-    if not rows or not any(table.value(row, column) is not None for row in rows for column in table.filled(row)):
+    first = next((index for index, row in enumerate(rows) if table.numeric(row)), None)
+    if first is None:
         return None
-    left, *others = [column for column in table.filled(rows[0]) if grid.text(rows[0], column) not in ("=", ":")]
-    if (
-        len(numeric := [column for column in others if table.value(rows[0], column) is not None]) > 1
-        and len(named) != 1
-    ):
-        if len(others) > 2:
+    top, rows = rows[first - 1] if first else None, rows[first:]
+    heads = [] if top is None else table.filled(top)
+    filled = [column for column in table.filled(rows[0]) if grid.text(rows[0], column) not in ("=", ":")]
+    named = [c for c in table.numeric(rows[0]) if top is not None and words.key(grid.text(top, c)) in _VALUE_HEADINGS]
+    texts = [column for column in filled if column not in table.numeric(rows[0])]
+    if top is not None and len(rows) == 1 and not named and all(words.is_weights(grid.text(rows[0], c)) for c in texts):
+        _check_surplus(table, rows, heads)
+        columns = [column for column in heads if column not in texts]
+        values = [table.number(rows[0], column, "a weight") for column in columns]
+        return _grammar([grid.text(top, column) for column in columns], values, grid.where.file, options)
+    left = (texts or filled)[0]
+    numeric = [column for column in filled if column not in texts and column > left] or table.numeric(rows[0])
+    if len(numeric) > 1 and len(named) != 1:
+        if len(filled) > 3 or not texts:
             return None
         message = 'there are several numbers for each name. Head the right column "weight". A prior goes with --prior.'
         raise HGInteropError(message, grid.place(rows[0]))
-    column = (named or numeric or others)[0]
-    while column > left + 1 and left not in table.filled(top):
-        left += 1
-    names = [grid.text(row, left).rstrip(":") for row in rows]
+    _check_surplus(table, rows, [*heads, *filled])
+    names, column = [grid.text(row, left).rstrip(":") for row in rows], (named or numeric)[0]
     return _grammar(names, [table.number(row, column, "a weight") for row in rows], grid.where.file, options)
+
+
+def _check_surplus(table: Listing, rows: list[int], columns: list[int]) -> None:
+    for row in rows:
+        for column in sorted(set(table.numeric(row)).difference(columns)):
+            message = "this number belongs to no name. If a decimal comma has split a weight in two, type a point."
+            raise HGInteropError(message, table.grid.place(row, column))
 
 
 def _with_settings(grammar: Grammar, settings: dict[str, Any]) -> Grammar:

@@ -89,3 +89,27 @@ def test_a_result_applies_to_new_tableaux_by_name():
     scored = hginterop.score(DATA, "nhg", [1, 2, 3], noise=2)
     again = hginterop.score(Tableaux.from_arrays([[[1, 0, 0], [0, 0, 1]]], constraints=NAMES[::-1]), weights=scored)
     assert (again.model, again.noise, again.weights.tolist()) == ("nhg", 2, [3, 2, 1])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Max 2,0\nAgr 1,5\nVV -3,0",
+        "2\tMax\n1.5\tAgr\n-3\tVV",
+        "Weights, second run\n\nMax,2\nAgr,1.5\nVV,-3",
+        "Contrainte;Poids\nMax;2\nAgr;1,5\nVV;-3",
+        "Constraint\tEstimate\tSE\nMax\t2\t0.1\nAgr\t1.5\t0.2\nVV\t-3\t0.4",
+        '"","name","weight"\n"1","Max",2\n"2","Agr",1.5\n"3","VV",-3',
+        "  Max   Agr    VV\n2.000 1.500 -3.000",
+    ],
+)
+def test_lists_as_people_type_them(tmp_path, text):
+    (path := tmp_path / "w.txt").write_text(text)
+    assert weights(path) == [2, 1.5, -3]
+
+
+@pytest.mark.parametrize(("text", "cell"), [("Max,2\nAgr,1,5\nVV,3", "C2"), ("Max,Agr,VV\n2,1,5,3", "D2")])
+def test_a_weight_split_by_its_decimal_comma_is_refused(tmp_path, text, cell):
+    (path := tmp_path / "w.csv").write_text(text)
+    with pytest.raises(HGInteropError, match=f"cell {cell}.*decimal comma"):
+        weights(path)
