@@ -34,6 +34,12 @@ class Listing:
         cells = ((column, self.grid.cell(row, column)) for column in self.filled(row))
         return [column for column, cell in cells if str(cell).strip("*!-") and number(cell, "point") is not None]
 
+    def check_surplus(self, rows: list[int], columns: list[int]) -> None:
+        for row in rows:
+            for column in sorted(set(self.numeric(row)).difference(columns)):
+                message = "this number is one too many. If a decimal comma has split a number in two, type a point."
+                raise HGInteropError(message, self.grid.place(row, column))
+
     def value(self, row: int, column: int) -> float | None:
         cell = self.grid.cell(row, column)
         return number(cell, self.decimal) if str(cell).strip("*!-") else None

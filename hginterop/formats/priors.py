@@ -34,11 +34,21 @@ def read_priors(path: FilePath, kind: str | None) -> Priors:
         raise HGInteropError("a prior file has a constraint, a mean and a spread on each line.", Place(name))
     grid, rows = table.grid, [row for row in table.rows if len(table.filled(row)) > 1]
     *_, label, mean, spread = table.filled(next(row for row in rows if len(table.filled(row)) > 2))
+    table.check_surplus(rows, [*table.filled(rows[0]), label, mean, spread])
     if table.value(rows[0], spread) is None and table.value(rows[0], mean) is None:
-        keys = [re.sub(r"[\s^*_.]", "", text.casefold()) for text in grid.texts(rows.pop(0))]
+        header = rows.pop(0)
+        keys = [re.sub(r"[\s^*_.]", "", text.casefold()) for text in grid.texts(header)]
         mean = next((column for column, key in enumerate(keys) if key in _MEANS), mean)
         for said, headings in _KINDS.items():
             if found := [column for column, key in enumerate(keys) if key in headings]:
+                if said == "variance" and kind is None:
+                    raise HGInteropError(
+                        "this variance may be an ordinary one, or the MaxEnt Grammar Tool's, which has no "
+                        "factor 2. For "
+                        "the Tool's, give --prior-kind variance. Otherwise put its square root, under the "
+                        'heading "sd".',
+                        grid.place(header, found[0]),
+                    )
                 spread, kind = found[0], kind or said
         label = next((column for column, key in enumerate(keys) if key.startswith("constraint")), label)
     if kind is None:

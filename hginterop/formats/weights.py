@@ -104,7 +104,7 @@ def _listed(grid: Grid, options: ReadOptions) -> Grammar | None:
     named = [c for c in table.numeric(rows[0]) if top is not None and words.key(grid.text(top, c)) in _VALUE_HEADINGS]
     texts = [column for column in filled if column not in table.numeric(rows[0])]
     if top is not None and len(rows) == 1 and not named and all(words.is_weights(grid.text(rows[0], c)) for c in texts):
-        _check_surplus(table, rows, heads)
+        table.check_surplus(rows, heads)
         columns = [column for column in heads if column not in texts]
         values = [table.number(rows[0], column, "a weight") for column in columns]
         return _grammar([grid.text(top, column) for column in columns], values, grid.where.file, options)
@@ -115,16 +115,9 @@ def _listed(grid: Grid, options: ReadOptions) -> Grammar | None:
             return None
         message = 'there are several numbers for each name. Head the right column "weight". A prior goes with --prior.'
         raise HGInteropError(message, grid.place(rows[0]))
-    _check_surplus(table, rows, [*heads, *filled])
+    table.check_surplus(rows, [*heads, *filled])
     names, column = [grid.text(row, left).rstrip(":") for row in rows], (named or numeric)[0]
     return _grammar(names, [table.number(row, column, "a weight") for row in rows], grid.where.file, options)
-
-
-def _check_surplus(table: Listing, rows: list[int], columns: list[int]) -> None:
-    for row in rows:
-        for column in sorted(set(table.numeric(row)).difference(columns)):
-            message = "this number belongs to no name. If a decimal comma has split a weight in two, type a point."
-            raise HGInteropError(message, table.grid.place(row, column))
 
 
 def _with_settings(grammar: Grammar, settings: dict[str, Any]) -> Grammar:

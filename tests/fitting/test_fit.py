@@ -62,6 +62,13 @@ def test_prior_files(tmp_path):
     assert hginterop.fit(coda(), prior=path, prior_kind="variance").weights == expected
     path.write_text("Constraint,Mu,Sigma\nCoda,0,2\nMax,0,2")
     assert hginterop.fit(coda(), prior=path).weights == expected
+    for text, said in (
+        ("Name,Mu,Variance\nCoda,0,4\nMax,0,4", "--prior-kind"),
+        ("Name,Mu,SD\nCoda,0,2\nMax,0,2,5", "D3"),
+    ):
+        path.write_text(text)
+        with pytest.raises(hginterop.HGInteropError, match=said):
+            hginterop.fit(coda(), prior=path)
 
 
 def test_the_maxent_grammar_tools_weights():
