@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import openpyxl
 import pytest
+from openpyxl.worksheet.table import Table
 from scipy.special import softmax
 
 import hginterop
@@ -133,6 +134,20 @@ def test_a_column_that_a_formula_uses_keeps_its_place(solver):
         book["Notes"]["A2"] = "=Data!K3"
     assert "Your formulas use our columns" in again(solver, verb="fit").err
     assert ours(solver)["P(MaxEnt)"][0] == "K"
+
+
+def test_our_columns_stay_out_of_a_range_that_another_sheet_sums(solver):
+    with editing(solver) as book:
+        book["Notes"]["A2"] = "=SUM(Data!D3:P3)"
+    again(solver)
+    assert ours(solver)["Harmony"][0] == "Q"
+
+
+def test_a_table_that_takes_in_our_columns_is_not_broken(solver):
+    again(solver)
+    with editing(solver) as book:
+        book["Data"].add_table(Table(displayName="Results", ref="I1:K7"))
+    assert "Resize the table" in run("score", solver, "-o", solver).err
 
 
 def test_whichever_weights_were_edited_are_used(solver):

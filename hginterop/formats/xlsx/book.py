@@ -10,6 +10,7 @@ import numpy as np
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.xlsx.ownership import fingerprint, packed, unpacked
 from hginterop.formats.xlsx.package import BOOK_TYPES, Package
+from hginterop.formats.xlsx.scanning import columns_named
 from hginterop.formats.xlsx.sheet import Sheet, Value
 from hginterop.formats.xlsx.styles import HEADING, Style, Styles
 
@@ -87,6 +88,11 @@ class Book:
                         range(columns[0], 1 + (columns[0] + int(width[1]) // 600_000 if width else columns[-1]))
                     )
         return covered
+
+    def in_tables(self, name: str) -> set[int]:
+        """The columns of the sheet's Excel tables."""
+        parts = filter(self.package.has, self.package.linked(self.package.sheets()[name], "table"))
+        return columns_named([self.package.element(part).attributes.get("ref", "") for part in parts])
 
     def new_page(self, name: str) -> str:
         name = self.package.add_sheet(name)

@@ -62,9 +62,14 @@ def annotate(
 ) -> tuple[dict[str, str], list[str]]:
     """Replace the `marked` columns of an earlier run. Return the record of what was written, and notes."""
     sheet, added, notes = book.sheet(name), list(_columns(data, scored)), []
+    if marked and marked.keys() & book.in_tables(name):
+        raise HGInteropError(
+            f"an Excel table on sheet {name} takes in our columns, and changing their headings would break it. "
+            "Resize the table to your own columns."
+        )
     _erase(sheet, marked, recorded)
     needed = {*layout.header_rows, *layout.candidate_rows.tolist()}
-    referred = _referred(book, name) if marked else set()
+    referred = set() if clean else _referred(book, name)
     if clean:
         places = list(
             range(
@@ -122,7 +127,8 @@ def _referred(book: Book, name: str) -> set[int]:
     own = [re.sub(r"(?:'[^']*'|[\w.]+)![$\w:]+", "", formula) for formula in book.sheet(name).formulas]
     pattern = re.compile(rf"{re.escape(name)}(?:'|&apos;)?!([$\w:]+)")
     paths = [path for other, path in book.package.sheets().items() if other != name and book.package.has(path)]
-    return columns_named([*own, *(found for path in paths for found in pattern.findall(book.package.read(path)))])
+    texts = [*book.sheet(name).formulas, *map(book.package.read, paths)]
+    return columns_named([*own, *(found for text in texts for found in pattern.findall(text))])
 
 
 def _places(
@@ -143,9 +149,7 @@ def _places(
     # Our old columns may have the user's notes or totals under them, and be no less ours for that.
     filled -= {column for column in marked.keys() & filled if not sheet.filled_rows([column]) & needed}
     edge = max(layout.constraint_columns)
-    avoided = {
-        c for c in covered | sheet.hidden_columns() | columns_named(sheet.formulas) if c < max(filled | {edge}) + 60
-    }
+    avoided = {c for c in covered | sheet.hidden_columns() | referred if c < max(filled | {edge}) + 60}
     taken = filled | (avoided - marked.keys())
 
     def fits(start: int) -> bool:
