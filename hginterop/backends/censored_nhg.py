@@ -42,13 +42,12 @@ class CensoredNHG(ClippedBackend):
         return found
 
     def exact_likelihood(self, batch: Batch, rows: Ints, near: Floats) -> tuple[Bools, Callable[[Floats], Slope]]:
-        pairs = super().exact_likelihood(batch, rows, near)
         if self.skips_ties or not (portion := _for_a_fit(batch)):
-            return pairs
+            return super().exact_likelihood(batch, rows, near)
         own, prepared = portion
         places = np.full(len(batch.violations), -1)
         places[own[prepared.sound]] = np.flatnonzero(prepared.sound)
-        covered = (places[rows] >= 0) & ~pairs[0]
+        covered = places[rows] >= 0
         wanted = places[rows[covered]]
 
         def slope(weights: Floats) -> Slope:
@@ -59,7 +58,9 @@ class CensoredNHG(ClippedBackend):
 
             return Slope(chances.logs[wanted], chances.gradient[wanted] / self.noise, hessian)
 
-        return joined(pairs, (covered, slope))
+        rest, pairs = np.flatnonzero(~covered), np.zeros(len(rows), bool)
+        pairs[rest], pair_slope = super().exact_likelihood(batch, rows[rest], near)
+        return joined((pairs, pair_slope), (covered, slope))
 
 
 def _portions(batch: Batch, tableaux: Ints, walls: float) -> Iterator[tuple[Ints, Censored]]:
@@ -75,8 +76,10 @@ def _portions(batch: Batch, tableaux: Ints, walls: float) -> Iterator[tuple[Ints
 
 @lru_cache(1)
 def _for_a_fit(batch: Batch) -> tuple[Ints, Censored] | None:
-    """As many tableaux as are quick. Pairs are not among them, since they have an integral of their own."""
-    return next(_portions(batch, np.flatnonzero(batch.sizes > 2), WALLS_IN_A_FIT), None)
+    """As many tableaux as are quick. Pairs have a quicker integral, but among other tableaux its lack of a Hessian
+    would cost more than it saves.
+    """
+    return next(_portions(batch, np.arange(len(batch)), WALLS_IN_A_FIT), None) if batch.sizes.max() > 2 else None
 
 
 @hookimpl
