@@ -6,6 +6,9 @@ import pytest
 from scipy.special import log_softmax
 
 import hginterop
+from hginterop.analysis.fitting.limits import Limits, Prior
+from hginterop.analysis.fitting.newton import climb
+from hginterop.analysis.fitting.objective import Point
 from tests.support import FIXTURES, SCHWA, corpus_file, manifest, read_corpus, run
 
 MODELS = ["maxent", "normal-maxent", "nhg"]
@@ -151,6 +154,20 @@ def test_a_backend_with_no_gradient():
             return log_softmax(-violations @ weights)
 
     assert hginterop.fit(coda(), Plain).weights == pytest.approx([math.log(27), math.log(9)], abs=1e-3)
+
+
+def test_the_last_step_never_leaves_a_plateau_untried():
+    class Cliff:
+        """Almost level above 0, with a fall below it."""
+
+        scale, unit, slack = np.ones(1), 1.0, 0.0
+
+        def __call__(self, w):
+            return Point(w, -1e-9 * (w[0] + 1) ** 2 + min(w[0], 0), -2e-9 * (w + 1) + (w < 0), np.full((1, 1), 2e-9))
+
+    free = Limits(np.array([-np.inf]), np.array([np.inf]), Prior.none(1))
+    peak = climb(Cliff(), free, np.array([2.0]), gain=1e-6, settle=np.inf)
+    assert Cliff()(peak.weights).value == pytest.approx(0, abs=1e-6)
 
 
 def test_a_fit_that_has_not_converged_is_an_error(monkeypatch):

@@ -20,6 +20,8 @@ STALLED_GAIN = 1e-3
 """The same, where the model's own numerical error stops further progress."""
 MOST_STEPS = 300
 FIRST_RADIUS = 4.0
+UNTRIED = 0.1
+"""The longest step, in harmony, that is taken without evaluating its end."""
 RIDGE = 1e-11
 SECANTS = 12
 PATIENCE = 6
@@ -31,7 +33,7 @@ class Peak:
     weights: Floats
     value: float
     last: Point
-    """The last point evaluated. `weights` and `value` are one small Newton step beyond it."""
+    """The last point evaluated. `weights` and `value` may be one small Newton step beyond it."""
     converged: bool
 
 
@@ -160,7 +162,9 @@ def climb(
             step, promised = _proposal(surface, limits, point, radius, secants)
         length = float(np.abs(step * surface.scale).max())
         if promised <= gain * surface.unit and length < 0.99 * radius and length <= settle:
-            return Peak(_moved(limits, point.weights, step), point.value + promised, point, True)
+            # Where the surface is flat the step can be long, and nothing has shown that it stays flat so far.
+            weights = _moved(limits, point.weights, step) if length <= UNTRIED else point.weights
+            return Peak(weights, point.value + promised, point, True)
         if promised <= 1e-17 * surface.unit or radius < 1e-7:
             break
         trial = at(_moved(limits, point.weights, step))
