@@ -50,7 +50,7 @@ class Cones:
     """`logs` has ln P of each vertex in the lattice, for directions about `means` (sets × rank).
 
     Where walls meet at the mean, the recursion would divide rounding errors by each other. So the mean is nudged off
-    them, and the gradient then takes ln P back. A `smooth` result is left at a smaller nudge, to match its derivatives.
+    them, and the gradient then takes ln P back. A `smooth` result has a smaller nudge, to match its derivatives.
     """
 
     def __init__(self, lattice: Lattice, means: Floats, accuracy: float, smooth: bool = False) -> None:
@@ -67,8 +67,7 @@ class Cones:
         with np.errstate(divide="ignore", invalid="ignore"):
             self.logs = np.where(lattice.true, scales + np.log(np.where(values > 0, values, accuracy)), -np.inf)
             relative = np.where(values > 0, accuracy**0.5 * (1 + sizes / values) - 1e-14 * scales, np.inf)
-        if not smooth:
-            self.logs -= self._gradient @ nudge
+        self.logs -= self._gradient @ nudge
         # Cones that were badly conditioned show it by not summing to 1.
         excess = np.abs(np.bincount(self._sets, np.exp(self.logs), len(means)) - 1)
         slip = (rounding + np.where(excess > accuracy, 4 * excess, 0))[self._sets]
