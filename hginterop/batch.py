@@ -61,7 +61,9 @@ class Batch:
 
     def take(self, tableaux: Ints) -> "Batch":
         """A batch of the given tableaux."""
-        return Batch(self.violations[self.rows_of(tableaux)], np.concatenate([[0], np.cumsum(self.sizes[tableaux])]))
+        return Batch(
+            self.violations.take(self.rows_of(tableaux), axis=0), np.concatenate([[0], np.cumsum(self.sizes[tableaux])])
+        )
 
     def by_size(self) -> Iterator[Ints]:
         """Rows of all tableaux of one size, as a tableaux × candidates array, for each size in turn."""
@@ -70,13 +72,18 @@ class Batch:
 
     def distinct(self) -> tuple["Batch", Ints]:
         """The batch with each violation matrix once, and for each of our rows its row there."""
-        # Adding 0.0 turns -0.0 into 0.0, so that equal numbers are equal bytes.
-        content = (self.violations + 0.0).tobytes()
-        bounds = (self.offsets * (8 * self.violations.shape[1])).tolist()
-        seen: dict[bytes, int] = {}
-        first = np.array([seen.setdefault(content[a:b], t) for t, (a, b) in enumerate(pairwise(bounds))])
-        if len(seen) == len(self):
+        own, places = np.arange(len(self)), np.arange(len(self.violations)) - self.offsets[self.tableau_of]
+        mixed = np.einsum("ck,k->c", self.violations, np.sin(1.0 + np.arange(self.violations.shape[1]) ** 1.5))
+        keys = self.totals((mixed + np.e) * np.sqrt(np.pi + places))
+        _, earliest, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        first = np.where(self.sizes[earliest[inverse]] == self.sizes, earliest[inverse], own)
+        # Equal tableaux have equal keys, but so may others, by chance.
+        later = np.flatnonzero(first != own)
+        rows = self.rows_of(later)
+        unlike = self.violations[rows] != self.violations[self.rows_of(first[later])]
+        apart = self.tableau_of[rows[np.flatnonzero(unlike) // unlike.shape[1]]]
+        first[apart] = apart
+        if len(kept := np.flatnonzero(first == own)) == len(self):
             return self, np.arange(len(self.violations))
-        kept = np.array(list(seen.values()))
         batch = self.take(kept)
         return batch, batch.rows_of(np.searchsorted(kept, first))

@@ -56,9 +56,13 @@ class NHG(SampledBackend):
         error = np.where(alone, 0.0, np.inf)
         accuracy = min(max(self.tolerance / 10, FIT_ACCURACY), SINGLE)
 
+        def integrated(part: Polytopes) -> tuple[Polytopes, Cones]:
+            return part, self._cones(part, weights, FINE if part.fine else accuracy)
+
+        parts = polytopes(points, offsets, MOST_WALLS)
         with task(self.title, len(points)) as advance:
-            for part in polytopes(points, offsets, MOST_WALLS):
-                cones, rows = self._cones(part, weights, FINE if part.fine else accuracy), part.vertex_rows
+            for part, cones in in_threads(integrated, parts) if len(points) > 10_000 else map(integrated, parts):
+                rows = part.vertex_rows
                 logs[rows], relative[rows], error[rows] = cones.logs, cones.relative_error, cones.error
                 error[part.sound_rows] = np.where(np.isfinite(logs[part.sound_rows]), error[part.sound_rows], 0.0)
                 error[part.rows[~part.lattice.closed]] = np.inf

@@ -28,6 +28,8 @@ from hginterop.gaussian.sampling import Reals
 
 SINGLE = 1e-5
 """At this accuracy or a coarser one, single precision is enough."""
+_PASS = 30_000
+"""The fixed cost of integrating a group of sets, in walls × nodes."""
 _ROOT = np.sqrt(2 * np.pi)
 _NODES = np.array([0, 7, 11, 15, 19, 27, 39, 63, 95, 127, 191, 255, 383])
 
@@ -142,8 +144,13 @@ def _integrated(all_walls: list[_Walls], farthest: Floats, corners: Floats, accu
     needed = np.where(ends > 0, digits * (0.3 + 0.155 * spans), 0)
     counts = _NODES[np.minimum(np.searchsorted(_NODES, needed), len(_NODES) - 1)]
     values = [np.empty(len(walls.holds)) for walls in all_walls[-3:]]
-    for count in sorted(set(counts.tolist())):
+    distinct, each = sorted(set(counts.tolist())), sum(len(walls.distance) for walls in all_walls) / len(counts)
+    for count, more in zip(distinct, [*distinct[1:], np.inf], strict=True):
         chosen = counts == count
+        # A pass of its own costs more than a few spare nodes do.
+        if count and chosen.sum() * each * (more - count) < _PASS:
+            counts[chosen] = more
+            continue
         nodes, matrix = _collocation(count)
         grid = offsets[chosen, None] * np.expm1(spans[chosen, None] * nodes)
         steps = spans[chosen, None] * (grid + offsets[chosen, None]) / (2 * np.sqrt(1 + grid))

@@ -68,6 +68,17 @@ def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.sqrt(np.einsum("...k,...k->...", vectors, vectors))[..., None])
 
 
+def _dual(bases: Floats) -> Floats:
+    """The transposed inverse of each matrix. For the smallest, cofactors are several times faster than LAPACK."""
+    if (size := bases.shape[1]) > 3:
+        return np.asarray(np.linalg.inv(bases).mT)
+    if size == 3:
+        cofactors = np.cross(bases[:, [1, 2, 0]], bases[:, [2, 0, 1]])
+    else:
+        cofactors = bases[:, ::-1, ::-1] * [[1, -1], [-1, 1]] if size == 2 else np.ones(bases.shape)
+    return np.asarray(cofactors / np.einsum("fk,fk->f", cofactors[:, 0], bases[:, 0])[:, None, None])
+
+
 def _keys(points: Ints) -> Ints:
     """Well-mixed 64-bit numbers, so that the sum over a face's vertices names the face."""
     keys = points.astype(np.uint64) + 1
@@ -85,7 +96,7 @@ def lattice(points: Floats, sets: Ints, facets: Ints, finite: Bools) -> Lattice:
     wall that dropping it opens, and projecting that normal out gives the gradients of the smaller face.
     """
     members, keys = facets, _keys(np.arange(len(points)))
-    gradients = np.linalg.inv(points[facets]).mT
+    gradients = _dual(points.take(facets, axis=0))
     normal = outward = _unit(np.einsum("fvk,fv->fk", gradients, finite[facets].astype(float)))
     levels = [Level(sets[facets[:, 0]], np.arange(len(facets)), np.zeros(len(facets), np.intp), [len(facets)])]
     normals = [normal]
