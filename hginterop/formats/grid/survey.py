@@ -40,7 +40,7 @@ class Survey:
         later = list(enumerate(header.headings))[header.edge + 1 :]
         recorded = {c: grid.roles[text] for c, text in later if text in grid.roles and header.headings.count(text) == 1}
         self.given = recorded | column_roles(grid, options, header.headings)
-        self.result = Columns()
+        self.result, self._table = Columns(), np.nan_to_num(grid.values.numbers)
         rows = np.zeros(grid.height, bool)
         rows[body.rows] = rows[body.overt_rows] = True
         kinds = grid.kinds * rows
@@ -58,7 +58,7 @@ class Survey:
 
     def values(self, columns: list[int]) -> Floats:
         """Rows × columns, with 0 for any cell that is no number."""
-        return np.nan_to_num(self.grid.values.numbers).take(block(self.grid, self.body.rows, columns)).T
+        return self._table.take(block(self.grid, self.body.rows, columns)).T
 
     def ask(self, column: int, doubt: str, *roles: str, row: int | None = None) -> AmbiguousError:
         answers = [(column, role) for role in roles]
