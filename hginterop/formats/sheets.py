@@ -89,12 +89,16 @@ class Sheets:
     def _excel(self, package: Package, where: Place) -> Grid:
         name = where.sheet or ""
         part = package.sheets()[name]
-        xml = SheetXML(package.read(part))
+        xml = SheetXML(package.read_sheet(part))
         count, used = xml.data.count("</c>"), xml.filled_columns()
         limits.check(count, limits.CELLS, "cells", where)
         limits.check(len(used), limits.COLUMNS, "columns", where)
-        if (xml.last_row() + 1) * (max(used, default=0) + 1) > _ROOMY + 10 * count:
-            squeezed, true_rows, true_columns = xml.squeezed()
+        blank, merged, hidden, computed = xml.uncomputed(), xml.merged(), xml.hidden_rows(), xml.computed()
+        sparse = (xml.last_row() + 1) * (max(used, default=0) + 1) > _ROOMY + 10 * count
+        squeezed, true_rows, true_columns = xml.squeezed() if sparse else ("", [], [])
+        # The text is as large as the cells will be.
+        del xml
+        if sparse:
             limits.check_table(len(true_rows), len(true_columns), where)
             copy = Package(self.content)
             copy.write(part, squeezed)
@@ -103,7 +107,7 @@ class Sheets:
             rows, columns = np.array(true_rows, np.intp)[rows], np.array(true_columns, np.intp)[columns]
         else:
             rows, columns, cells = _cells(self._book.get_sheet_by_name(name, load_merged_cells=False), where)
-        if blank := xml.uncomputed():
+        if blank:
             more = np.array(blank).T
             rows, columns, cells = (
                 np.append(rows, more[0]),
@@ -111,7 +115,7 @@ class Sheets:
                 cells + [UNCOMPUTED] * len(blank),
             )
         grid = Grid.of_list(rows, columns, cells, where, _cell)
-        return replace(grid, merged=xml.merged(), hidden_rows=xml.hidden_rows(), computed=xml.computed())
+        return replace(grid, merged=merged, hidden_rows=hidden, computed=computed)
 
 
 _OPEN: WeakValueDictionary[tuple[int, str], Sheets] = WeakValueDictionary()

@@ -74,7 +74,7 @@ class Book:
 
     def sheet(self, name: str) -> Sheet:
         if name not in self._open:
-            self._open[name] = Sheet(self.package.read(self.package.sheets()[name]))
+            self._open[name] = Sheet(self.package.read_sheet(self.package.sheets()[name]))
         return self._open[name]
 
     def under_drawings(self, name: str) -> set[int]:

@@ -4,7 +4,8 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterable
-from io import BytesIO
+from functools import partial
+from io import BytesIO, TextIOWrapper
 from itertools import count
 from urllib.parse import unquote
 
@@ -54,6 +55,15 @@ class Package:
             return "".join(changed)
         assert self._archive
         return unprefixed(self._archive.read(self._stored[part.casefold()]).decode("utf-8-sig"))
+
+    def read_sheet(self, part: str) -> str:
+        """As `read`, but in ASCII with character references. One wider character would double the size of it all."""
+        if self._changed.get(part) is not None or not self._archive:
+            return self.read(part)
+        with TextIOWrapper(self._archive.open(self._stored[part.casefold()]), "utf-8-sig", newline="") as file:
+            pieces = iter(partial(file.read, 2**20), "")
+            xml = "".join(piece.encode("ascii", "xmlcharrefreplace").decode() for piece in pieces)
+        return self.read(part) if "<![CDATA[" in xml else unprefixed(xml)
 
     def element(self, part: str) -> Element:
         return Element(self.read(part))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from html import unescape
 from itertools import count
 
 import numpy as np
@@ -115,7 +116,7 @@ def _erase(sheet: Sheet, marked: Mapping[int, tuple[int, str]], recorded: Mappin
     def ours(row: int, column: int, xml: str) -> bool:
         if plain := _NUMBER.fullmatch(xml):
             return not plain[1] or column not in known or fingerprint(float(plain[1])) in known[column]
-        return row == marked[column][0] or "∞</t>" in xml
+        return row == marked[column][0] or "∞</t>" in unescape(xml)
 
     if marked:
         sheet.erase(marked, ours)
@@ -124,10 +125,10 @@ def _erase(sheet: Sheet, marked: Mapping[int, tuple[int, str]], recorded: Mappin
 
 def _referred(book: Book, name: str) -> set[int]:
     """The columns of this sheet that formulas, here or elsewhere, refer to."""
-    own = [re.sub(r"(?:'[^']*'|[\w.]+)![$\w:]+", "", formula) for formula in book.sheet(name).formulas]
+    own = [re.sub(r"(?:'[^']*'|[\w.]+)![$\w:]+", "", unescape(formula)) for formula in book.sheet(name).formulas]
     pattern = re.compile(rf"{re.escape(name)}(?:'|&apos;)?!([$\w:]+)")
     paths = [path for other, path in book.package.sheets().items() if other != name and book.package.has(path)]
-    texts = [*book.sheet(name).formulas, *map(book.package.read, paths)]
+    texts = [*map(unescape, book.sheet(name).formulas), *map(book.package.read, paths)]
     return columns_named([*own, *(found for text in texts for found in pattern.findall(text))])
 
 
