@@ -93,7 +93,9 @@ def _doubling(integrand: Integrand, dimensions: int, block: int, first: int) -> 
     sums: list[Any] = [0.0] * REPLICATES
     for exponent in range(first, _LAST + 1):
         with task("Sampling", REPLICATES) as advance:
-            for replicate, part in enumerate(in_threads(partial(added, exponent=exponent), range(REPLICATES))):
+            work = partial(added, exponent=exponent)
+            parts = in_threads(work, range(REPLICATES)) if exponent >= _FIRST else map(work, range(REPLICATES))
+            for replicate, part in enumerate(parts):
                 sums[replicate] += part
                 advance(1)
         means = np.array(sums) / 2**exponent
