@@ -56,11 +56,11 @@ function showProgress({ label, share }) {
 }
 
 // The reply, or null if the request was refused or replaced.
-async function ask(action, extra = {}) {
+async function ask(action, extra = {}, pause = false) {
   document.body.ariaBusy = "true";
   let reply = null;
   try {
-    reply = await server.ask(action, settings(extra), showProgress);
+    reply = await server.ask(action, settings(extra), showProgress, pause);
     $("problem").hidden = true;
   } catch (error) {
     if (error instanceof server.Superseded) return null;
@@ -163,7 +163,8 @@ async function update(changes = {}, extra = {}) {
   let reply = await ask("view", { ...extra, quick: state.mode === "score" });
   if (reply?.rough) {
     showView(reply);
-    reply = await ask("view", extra);
+    // The pause leaves the cores to the browser while it draws, and to the next keystroke.
+    reply = await ask("view", extra, true);
   }
   return reply && showView(reply);
 }

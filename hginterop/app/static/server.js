@@ -36,8 +36,10 @@ export function hold(files) {
   upload = files;
 }
 
-export async function ask(action, settings, onProgress) {
+export async function ask(action, settings, onProgress, pause = false) {
   const mine = ++turn;
+  if (pause) await new Promise((resume) => setTimeout(resume, QUIET_MS));
+  if (mine !== turn) throw new Superseded();
   let waiting = true;
   const poll = async () => {
     if (!waiting || mine !== turn) return;
