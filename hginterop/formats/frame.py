@@ -8,7 +8,7 @@ import numpy as np
 from hginterop.errors import Place
 from hginterop.formats.grid.cells import DATE, Cell
 from hginterop.formats.grid.parse import read_grid
-from hginterop.formats.grid.table import Grid
+from hginterop.formats.grid.table import Grid, Values
 from hginterop.options import ReadOptions
 from hginterop.source import Source
 from hginterop.tableaux import Tableaux
@@ -36,6 +36,7 @@ def read_frame(frame: "pd.DataFrame", options: ReadOptions) -> Tableaux:
     )
     table = np.vstack([head[:, : frame.shape[1]], frame.to_numpy(dtype=object, na_value="")])
     rows, columns = np.nonzero(table != "")
-    grid = Grid.of_list(rows, columns, table[rows, columns].tolist(), Place(NAME), _cell)
+    raw = Values()
+    grid = Grid.of_stored(rows, columns, raw.add(table[rows, columns].tolist(), len(rows)), raw, Place(NAME), _cell)
     data = read_grid(grid, Source(NAME, "frame", b""), options)
     return replace(data, source=data.source and replace(data.source, layout=None))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, time, timedelta
 from io import BytesIO
-from itertools import chain, compress
+from itertools import chain, islice
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -18,7 +18,7 @@ from hginterop.arrays import Ints
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats import limits
 from hginterop.formats.grid.cells import DATE, UNCOMPUTED, Cell, error_cell
-from hginterop.formats.grid.table import Grid
+from hginterop.formats.grid.table import Codes, Grid, Values
 from hginterop.formats.xlsx.package import Package
 from hginterop.formats.xlsx.scanning import SheetXML
 
@@ -83,14 +83,14 @@ class Sheets:
 
     def _other(self, where: Place) -> Grid:
         sheet = self._book.get_sheet_by_name(where.sheet or "", load_merged_cells=self.content.startswith(OLE))
-        grid = Grid.of_list(*_cells(sheet, where), where, _cell)
+        grid = Grid.of_stored(*_cells(sheet, where), where, _cell)
         return replace(grid, merged=sheet.merged_cell_ranges) if self.content.startswith(OLE) else grid
 
     def _excel(self, package: Package, where: Place) -> Grid:
         name = where.sheet or ""
         part = package.sheets()[name]
         xml = SheetXML(package.read_sheet(part))
-        count, used = xml.data.count("</c>"), xml.filled_columns()
+        count, used = xml.count(), xml.filled_columns()
         limits.check(count, limits.CELLS, "cells", where)
         limits.check(len(used), limits.COLUMNS, "columns", where)
         blank, merged, hidden, computed = xml.uncomputed(), xml.merged(), xml.hidden_rows(), xml.computed()
@@ -103,18 +103,15 @@ class Sheets:
             copy = Package(self.content)
             copy.write(part, squeezed)
             book = CalamineWorkbook.from_filelike(BytesIO(copy.saved(zipfile.ZIP_STORED)))
-            rows, columns, cells = _cells(book.get_sheet_by_name(name, load_merged_cells=False), where)
+            rows, columns, codes, raw = _cells(book.get_sheet_by_name(name, load_merged_cells=False), where)
             rows, columns = np.array(true_rows, np.intp)[rows], np.array(true_columns, np.intp)[columns]
         else:
-            rows, columns, cells = _cells(self._book.get_sheet_by_name(name, load_merged_cells=False), where)
+            rows, columns, codes, raw = _cells(self._book.get_sheet_by_name(name, load_merged_cells=False), where)
         if blank:
             more = np.array(blank).T
-            rows, columns, cells = (
-                np.append(rows, more[0]),
-                np.append(columns, more[1]),
-                cells + [UNCOMPUTED] * len(blank),
-            )
-        grid = Grid.of_list(rows, columns, cells, where, _cell)
+            rows, columns = np.append(rows, more[0]), np.append(columns, more[1])
+            codes = np.append(codes, raw.add([UNCOMPUTED] * len(blank), len(blank)))
+        grid = Grid.of_stored(rows, columns, codes, raw, where, _cell)
         return replace(grid, merged=merged, hidden_rows=hidden, computed=computed)
 
 
@@ -128,18 +125,23 @@ def _cell(value: Any) -> Cell:
     return cell
 
 
-def _cells(sheet: Any, where: Place) -> tuple[Ints, Ints, list[Any]]:
-    """The row, column and value of each filled cell."""
+def _with_faults(line: list[Any]) -> list[Any]:
+    if CellError not in map(type, line):
+        return line
+    return [error_cell(value.value) if isinstance(value, CellError) else value for value in line]
+
+
+def _cells(sheet: Any, where: Place) -> tuple[Ints, Ints, Codes, Values]:
+    """The row, column and code of each filled cell. Rows are taken one by one, so that equal values are held once."""
+    raw = Values()
     if sheet.start is None:
-        return np.zeros(0, np.intp), np.zeros(0, np.intp), []
+        return np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.int32), raw
     limits.check(sheet.height * sheet.width, limits.CELLS, "cells (rows times columns)", where)
-    values = list(chain.from_iterable(sheet.to_python(preserve_errors=True)))
-    filled = np.fromiter(values, object, len(values)) != ""
-    rows, columns = np.divmod(np.flatnonzero(filled), sheet.width)
-    values = list(compress(values, filled.tolist()))
-    if CellError in set(map(type, values)):
-        values = [error_cell(value.value) if isinstance(value, CellError) else value for value in values]
-    return rows + sheet.start[0], columns + sheet.start[1], values
+    lines = islice(sheet.iter_rows(preserve_errors=True), sheet.start[0], None)
+    codes = raw.add(chain.from_iterable(map(_with_faults, lines)), sheet.height * sheet.width)
+    filled = np.flatnonzero(codes)
+    rows, columns = np.divmod(filled, sheet.width)
+    return rows + sheet.start[0], columns + sheet.start[1], codes[filled], raw
 
 
 def _without_gaps(archive: zipfile.ZipFile) -> bytes:

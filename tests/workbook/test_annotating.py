@@ -77,6 +77,17 @@ def test_scoring_again_changes_nothing(solver):
     assert solver.read_bytes() == content
 
 
+@pytest.mark.parametrize("size", [7, 300])
+def test_a_sheet_that_is_read_in_many_blocks_is_annotated_alike(solver, tmp_path, monkeypatch, size):
+    run("score", solver, "-o", whole := tmp_path / "whole.xlsx")
+    monkeypatch.setattr("hginterop.formats.xlsx.package.BLOCK", size)
+    run("score", solver, "-o", split := tmp_path / "split.xlsx")
+    assert_survives(solver, split)
+    again(split)
+    assert ours(split) == ours(whole)
+    assert ours(split)["P(MaxEnt)"][1] == maxent([2, 1, 3])
+
+
 def test_fewer_models_leave_no_stale_columns(solver):
     again(solver, verb="fit")
     again(solver, "--model", "maxent", "--weights", "1,1,1")

@@ -137,12 +137,11 @@ class Grid:
         return cls(table, values, used_rows, used_columns, where)
 
     @classmethod
-    def of_list(
-        cls, rows: Ints, columns: Ints, cells: Sequence[Any], where: Place, convert: Callable[[Any], Cell]
+    def of_stored(
+        cls, rows: Ints, columns: Ints, codes: Codes, raw: Values, where: Place, convert: Callable[[Any], Cell]
     ) -> "Grid":
-        """From the row, column and value of each cell, where `convert` makes a cell of any value that is not text."""
-        raw, values = Values(), Values()
-        codes = raw.add(cells, len(cells))
+        """As `of_cells`, from values as a program stored them. `convert` makes a cell of any that is not text."""
+        values = Values()
         tidy = values.add((c.strip(SPACES) if isinstance(c, str) else convert(c) for c in raw.index), len(raw.index))
         return cls.of_cells(rows, columns, tidy[codes], values, where)
 

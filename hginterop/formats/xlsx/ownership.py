@@ -26,7 +26,7 @@ def fingerprints(values: Floats) -> list[int]:
 
 
 def packed(prints: Iterable[int]) -> str:
-    return b64encode(np.array(sorted(set(prints)), dtype="<u4").tobytes()).decode()
+    return b64encode(np.unique(np.fromiter(prints, "<u4")).tobytes()).decode()
 
 
 def unpacked(text: str) -> set[int]:

@@ -17,6 +17,7 @@ BOOK_TYPES = {
     "xlsx": OFFICE + "spreadsheetml.sheet.main+xml",
     "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.main+xml",
 }
+BLOCK = 2**20
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006/"
 _BOOK_ORDER = (
     *("fileVersion", "fileSharing", "workbookPr", "workbookProtection", "bookViews", "sheets", "functionGroups"),
@@ -56,14 +57,24 @@ class Package:
         assert self._archive
         return unprefixed(self._archive.read(self._stored[part.casefold()]).decode("utf-8-sig"))
 
-    def read_sheet(self, part: str) -> str:
-        """As `read`, but in ASCII with character references. One wider character would double the size of it all."""
+    def read_sheet(self, part: str) -> list[str]:
+        """As `read`, but in blocks of whole rows, so that a large sheet need never be copied at once.
+
+        They are ASCII, with character references: one wider character would double a block's size.
+        """
         if self._changed.get(part) is not None or not self._archive:
-            return self.read(part)
+            return [self.read(part)]
+        blocks, unfinished = [], list[str]()
         with TextIOWrapper(self._archive.open(self._stored[part.casefold()]), "utf-8-sig", newline="") as file:
-            pieces = iter(partial(file.read, 2**20), "")
-            xml = "".join(piece.encode("ascii", "xmlcharrefreplace").decode() for piece in pieces)
-        return self.read(part) if "<![CDATA[" in xml else unprefixed(xml)
+            for piece in iter(partial(file.read, BLOCK), ""):
+                rows, end, rest = piece.encode("ascii", "xmlcharrefreplace").decode().rpartition("</row>")
+                if end:
+                    blocks.append("".join([*unfinished, rows, end]))
+                    unfinished.clear()
+                unfinished.append(rest)
+        blocks.append("".join(unfinished))
+        plain = unprefixed(blocks[0]) is blocks[0] and not any("<![CDATA[" in block for block in blocks)
+        return blocks if plain else [self.read(part)]
 
     def element(self, part: str) -> Element:
         return Element(self.read(part))

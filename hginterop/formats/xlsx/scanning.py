@@ -1,8 +1,10 @@
 """What a sheet's XML says that a reader of values does not: its formulas, its extent, what is hidden."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import chain
+from typing import Any
 
 from hginterop.errors import column_letters
 from hginterop.formats.grid.table import Span
@@ -40,50 +42,55 @@ def columns_named(formulas: Iterable[str]) -> set[int]:
 
 
 class SheetXML:
-    """`data` is the rows, in which each row and cell has its reference first. `frame` is all the rest."""
+    """`blocks` are runs of rows, in which each row and cell has its reference first. `frame` is all the rest."""
 
-    def __init__(self, xml: str) -> None:
-        start, end = xml.index("<sheetData"), xml.rfind("</sheetData>")
-        inner = xml.index(">", start) + 1
-        self.data = xml[inner:end] if end > 0 else ""
-        self.frame = Element(xml[:start] + "<sheetData/>" + xml[max(inner, end + len("</sheetData>")) :])
-        if _IRREGULAR.search(self.data):
-            self.data = _numbered(self.data)
+    def __init__(self, blocks: list[str]) -> None:
+        before, opening, first = re.split(r"(<sheetData\b[^>]*>)", blocks[0], maxsplit=1)
+        blocks = ["</sheetData>" + first if opening.endswith("/>") else first, *blocks[1:]]
+        count = next(k for k, block in enumerate(blocks) if "</sheetData>" in block)
+        last, _, after = "".join(blocks[count:]).partition("</sheetData>")
+        self.blocks, self.frame = [*blocks[:count], last], Element(f"{before}<sheetData/>{after}")
+        if any(map(_IRREGULAR.search, self.blocks)):
+            self.blocks = [_numbered("".join(self.blocks))]
+
+    def _found(self, pattern: str | re.Pattern[str], sign: str = "") -> Iterator[Any]:
+        """What the pattern finds, in the blocks that have the sign."""
+        return chain.from_iterable(re.findall(pattern, block) for block in self.blocks if sign in block)
+
+    def count(self) -> int:
+        return sum(block.count("</c>") for block in self.blocks)
 
     def filled_columns(self) -> set[int]:
-        return set(map(column_number, set(_FILLED.findall(self.data))))
+        return set(map(column_number, set(self._found(_FILLED))))
 
     def filled_rows(self, columns: Iterable[int]) -> set[int]:
         pattern = rf'<c r="(?:{"|".join(map(column_letters, columns))})(\d+)"[^>]*>(?<!/>)(?!</c>)'
-        return {int(row) - 1 for row in re.findall(pattern, self.data)}
+        return {int(row) - 1 for row in self._found(pattern)}
 
     def last_row(self) -> int:
-        found = re.compile(r'<row r="(\d+)').match(self.data, max(self.data.rfind("<row "), 0))
+        block = next((block for block in self.blocks[::-1] if "<row " in block), "")
+        found = re.match(r'<row r="(\d+)', block[block.rfind("<row ") :])
         return int(found[1]) - 1 if found else 0
-
-    def _cell_at(self, index: int) -> str:
-        start = self.data.rfind("<c ", 0, index)
-        return self.data[start : self.data.index(">", start) + 1]
 
     def uncomputed(self) -> list[tuple[int, int]]:
         """The cells whose formula has no stored value. An empty text is a value."""
-        found = ((attributes(self._cell_at(m.start())), m[0]) for m in _UNCOMPUTED.finditer(self.data))
+        found = ((_cell_of(m), m[0]) for block in self.blocks for m in _UNCOMPUTED.finditer(block))
         return [position(cell["r"]) for cell, end in found if cell.get("t") != "str" or end.endswith("</c>")]
 
     def computed(self) -> dict[int, str]:
         """The columns whose formulas sum or exponentiate, going by the top of the sheet."""
-        found = _SUMMING.finditer(self.data, 0, 300_000)
+        found = _SUMMING.finditer(self.blocks[0], 0, 300_000)
         counts: dict[int, list[str]] = {}
         for function in found:
-            counts.setdefault(position(attributes(self._cell_at(function.start()))["r"])[1], []).append(function[1])
+            counts.setdefault(position(_cell_of(function)["r"])[1], []).append(function[1])
         return {column: functions[0] for column, functions in counts.items()}
 
     @cached_property
     def formulas(self) -> set[str]:
-        return set(re.findall(r">([^<>]+)</f>", self.data)) if "</f>" in self.data else set()
+        return set(self._found(r">([^<>]+)</f>", "</f>"))
 
     def hidden_rows(self) -> list[int]:
-        rows = re.findall(r'<row r="(\d+)"[^>]* hidden="(?:1|true)"', self.data) if ' hidden="' in self.data else []
+        rows = self._found(r'<row r="(\d+)"[^>]* hidden="(?:1|true)"', ' hidden="')
         return [int(row) - 1 for row in rows]
 
     def merged(self) -> list[Span]:
@@ -91,7 +98,7 @@ class SheetXML:
 
     def squeezed(self) -> tuple[str, list[int], list[int]]:
         """The sheet without its empty rows and columns, and where each that is left was."""
-        cells = re.findall(r'<c r="([A-Z]+)(\d+)("[^>]*>(?<!/>).*?</c>)', self.data, re.DOTALL)
+        cells = list(self._found(r'(?s)<c r="([A-Z]+)(\d+)("[^>]*>(?<!/>).*?</c>)'))
         rows, columns = sorted({int(row) for _, row, _ in cells}), sorted({column_number(c) for c, _, _ in cells})
         row_of, column_of = ({old: new for new, old in enumerate(used)} for used in (rows, columns))
         body = "".join(
@@ -100,6 +107,12 @@ class SheetXML:
         )
         xml = f"{tag('worksheet', self.frame.attributes, '>')}<sheetData><row>{body}</row></sheetData></worksheet>"
         return xml, [row - 1 for row in rows], columns
+
+
+def _cell_of(found: re.Match[str]) -> dict[str, str]:
+    """The attributes of the cell in which something was found."""
+    start = found.string.rfind("<c ", 0, found.start())
+    return attributes(found.string[start : found.string.index(">", start) + 1])
 
 
 def _numbered(data: str) -> str:

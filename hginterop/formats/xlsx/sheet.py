@@ -25,7 +25,6 @@ ORDER = (
 )
 _ROWS_AT_ONCE = 4096
 _CELL = re.compile(rf'(<c r="([A-Z]+)\d+{CELL_REST})', re.DOTALL)
-_ROW = re.compile(r'<row r="(\d+)"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +63,8 @@ def _content(value: Value) -> str:
 
 
 class Sheet(SheetXML):
-    def __init__(self, xml: str) -> None:
-        super().__init__(xml)
+    def __init__(self, blocks: list[str]) -> None:
+        super().__init__(blocks)
         self._stripes: list[_Stripe] = []
 
     def put(self, column: int, rows: ArrayLike, values: Sequence[Value] | Floats, styles: ArrayLike) -> None:
@@ -82,7 +81,10 @@ class Sheet(SheetXML):
         """Remove the cells, of some columns or of all, that `wanted` picks by row, column and XML."""
         letters = "[A-Z]+" if columns is None else "|".join(map(column_letters, columns))
         pattern = re.compile(rf'<c r="({letters})(\d+){CELL_REST}', re.DOTALL)
-        self.data = pattern.sub(lambda c: "" if wanted(int(c[2]) - 1, column_number(c[1]), c[0]) else c[0], self.data)
+        for k, block in enumerate(self.blocks):
+            self.blocks[k] = pattern.sub(
+                lambda c: "" if wanted(int(c[2]) - 1, column_number(c[1]), c[0]) else c[0], block
+            )
 
     def set_columns(self, first: int, last: int, **settings: str) -> None:
         """Give columns a width, say. Whatever else they had stays."""
@@ -154,9 +156,8 @@ class Sheet(SheetXML):
             self.frame.put(Element(f'<dimension ref="A1:{corner}"/>'), ORDER)
         before, after = str(self.frame).split("<sheetData/>")
         yield before + "<sheetData>"
-        starts = [(int(found[1]) - 1, found.start()) for found in _ROW.finditer(self.data)]
-        numbers, bounds = [row for row, _ in starts], [*(start for _, start in starts), len(self.data)]
-        columns, done = [stripe.column for stripe in stripes], 0
+        columns, old = [stripe.column for stripe in stripes], self._rows()
+        number, xml = next(old)
         with task("Writing", len(rows)) as advance:
             for start in range(0, len(rows), _ROWS_AT_ONCE):
                 some, parts = rows[start : start + _ROWS_AT_ONCE], []
@@ -165,17 +166,24 @@ class Sheet(SheetXML):
                     part = slice(*np.searchsorted(stripe.rows, [some[0], some[-1] + 1]))
                     table[np.searchsorted(some, stripe.rows[part]), k] = stripe.xml(part)
                 for row, cells in zip(some.tolist(), table.tolist(), strict=True):
-                    while done < len(numbers) and numbers[done] < row:
-                        parts.append(self.data[bounds[done] : bounds[done + 1]])
-                        done += 1
-                    if done < len(numbers) and numbers[done] == row:
-                        parts.append(_joined(self.data[bounds[done] : bounds[done + 1]], columns, cells))
-                        done += 1
+                    while number < row:
+                        parts.append(xml)
+                        number, xml = next(old)
+                    if number == row:
+                        parts.append(_joined(xml, columns, cells))
+                        number, xml = next(old)
                     else:
                         parts.append(f'<row r="{row + 1}">{"".join(cells)}</row>')
                 yield "".join(parts)
                 advance(len(some))
-        yield f"{self.data[bounds[done] :]}</sheetData>{after}"
+        yield "".join([xml, *(xml for _, xml in old), "</sheetData>", after])
+
+    def _rows(self) -> Iterator[tuple[float, str]]:
+        """The number and XML of each row that is there already, and then one beyond all."""
+        for block in self.blocks:
+            for own in block.split('<row r="')[1:]:
+                yield int(own[: own.index('"')]) - 1, f'<row r="{own}'
+        yield math.inf, ""
 
 
 def _joined(row: str, columns: list[int], cells: list[str]) -> str:

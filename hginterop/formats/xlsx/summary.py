@@ -34,10 +34,12 @@ _RECORD_COLUMN, _CHUNK = 52, 30_000
 def digest(data: Tableaux, grammars: Sequence[Grammar]) -> str:
     """It stays the same as long as results worked out from these tableaux and weights still hold."""
     settings = [([f"{w:.12g}" for w in g.weights], g.model, g.noise, dict(g.options)) for g in grammars]
-    labels = json.dumps([data.constraints, data.offsets.tolist(), settings]).encode()
-    return hashlib.sha256(
-        labels + (data.violations + 0.0).astype("f4").tobytes() + data.frequencies.astype("f4").tobytes()
-    ).hexdigest()
+    found = hashlib.sha256(json.dumps([data.constraints, data.offsets.tolist(), settings]).encode())
+    marks = data.violations.astype("f4", order="C")
+    marks += 0.0
+    found.update(marks.data)
+    found.update(data.frequencies.astype("f4").data)
+    return found.hexdigest()
 
 
 def summary_page(
