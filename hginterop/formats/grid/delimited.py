@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from hginterop.arrays import Bools, Ints
 from hginterop.errors import Place
 from hginterop.formats import limits
+from hginterop.formats.grid.cells import SPACES
 from hginterop.formats.grid.table import Codes, Grid, Values
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
@@ -20,6 +21,7 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "spa
 _QUOTE, _NEWLINE = ord('"'), ord("\n")
 _SAMPLE = 2**16
 _QUOTED = r'"[^"\t\n]*"'
+_OF_SPACES = np.isin(np.arange(256), list(SPACES.encode()))
 
 Bytes = NDArray[np.uint8]
 
@@ -48,10 +50,10 @@ def split(text: str, separator: str, where: Place) -> Grid:
     starts, ends = _pieces(breaks, where)
     quotes = np.zeros(len(starts), np.int32)
     if b'"' in content:
-        quotes = np.add.reduceat(data == _QUOTE, starts, dtype=np.int32)
+        quotes = _quotes(data, starts, ends)
         if _join_quoted(data, breaks, starts, ends, quotes, separator):
             starts, ends = _pieces(breaks, where)
-            quotes = np.add.reduceat(data == _QUOTE, starts, dtype=np.int32)
+            quotes = _quotes(data, starts, ends)
     rows, columns = _positions(breaks & (data == _NEWLINE), starts, ends, where)
     values = Values()
     grid = Grid.of_cells(rows, columns, _codes(data, starts, ends, quotes, values), values, where)
@@ -64,6 +66,13 @@ def _pieces(breaks: Bools, where: Place) -> tuple[Ints, Ints]:
     limits.check(int(np.count_nonzero(changes)) // 2, limits.CELLS, "cells", where)
     edges = np.flatnonzero(changes)
     return edges[0::2] + 1, edges[1::2] + 1
+
+
+def _quotes(data: Bytes, starts: Ints, ends: Ints) -> Codes:
+    """The number of quotation marks in each piece. Mostly they are all at the ends."""
+    marks = data == _QUOTE
+    outer: Codes = marks[starts].astype(np.int32) + (marks[ends - 1] & (ends - starts > 1))
+    return outer if outer.sum() == np.count_nonzero(marks) else np.add.reduceat(marks, starts, dtype=np.int32)
 
 
 def _join_quoted(data: Bytes, breaks: Bools, starts: Ints, ends: Ints, quotes: Codes, separator: str) -> bool:
@@ -119,7 +128,7 @@ def _codes(data: Bytes, starts: Ints, ends: Ints, quotes: Codes, values: Values)
         quoted = (quotes > 1) & (quotes & 1 == 0) & (data[starts] == _QUOTE) & (data[ends - 1] == _QUOTE)
         starts, ends, escaped = starts + quoted, ends - quoted, np.flatnonzero(quoted & (quotes > 2))
     lengths = ends - starts
-    codes = values.add_texts([chr(byte) for byte in range(128)]).take(data[starts], mode="clip")
+    codes = values.add((chr(byte).strip(SPACES) for byte in range(128)), 128).take(data[starts], mode="clip")
     codes[lengths == 0] = 0
     long = np.flatnonzero(lengths > 1)
     marked = data.copy()
@@ -127,5 +136,7 @@ def _codes(data: Bytes, starts: Ints, ends: Ints, quotes: Codes, values: Values)
     texts = marked[_within(starts[long], ends[long] + 1, len(data))].tobytes().decode().split("\0")[:-1]
     for index in np.searchsorted(long, escaped).tolist():
         texts[index] = texts[index].replace('""', '"')
-    codes[long] = values.add_texts(texts)
+    for index in np.flatnonzero(_OF_SPACES[data[starts[long]]] | _OF_SPACES[data[ends[long] - 1]]).tolist():
+        texts[index] = texts[index].strip(SPACES)
+    codes[long] = values.add(texts, len(texts))
     return codes

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count, repeat
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -35,9 +35,6 @@ class Values:
 
     def add(self, cells: Iterable[Cell], size: int) -> Codes:
         return np.fromiter(map(self.index.__getitem__, cells), np.int32, size)
-
-    def add_texts(self, texts: Sequence[str]) -> Codes:
-        return self.add(map(str.strip, texts, repeat(SPACES)), len(texts))
 
     def find(self, cells: Iterable[Cell]) -> list[int]:
         return [self.index[cell] for cell in cells if cell in self.index]
