@@ -17,6 +17,7 @@ MOST_WALLS = 400_000
 """In one tableau. Beyond this, sampling is quicker."""
 WALLS_AT_ONCE, WALLS_IN_A_FIT = 100_000, 1_500_000
 ACCURACY, FINEST = 1e-5, 1e-7
+FEW_POINTS = 500
 
 
 class CensoredNHG(ClippedBackend):
@@ -28,16 +29,19 @@ class CensoredNHG(ClippedBackend):
     scale_free = True
     praat_strategy = "LinearOT"
 
+    @property
+    def _accuracy(self) -> float:
+        return min(max(self.tolerance / 10, FINEST), ACCURACY)
+
     def exact(self, batch: Batch, weights: Floats) -> Estimate:
         found = super().exact(batch, weights)
         assert found.error is not None and found.relative_error is not None
         waiting = np.flatnonzero(np.maximum.reduceat(found.error, batch.offsets[:-1]) > self.tolerance)
-        accuracy = min(max(self.tolerance / 10, FINEST), ACCURACY)
         with task(self.title, batch.sizes[waiting].sum()) as advance:
             for rows, prepared in () if self.skips_ties else _portions(batch, waiting, WALLS_AT_ONCE):
-                chances = CensoredChances(prepared, weights / self.noise, accuracy)
+                chances = CensoredChances(prepared, weights / self.noise, self._accuracy)
                 found.log_probabilities[rows], found.relative_error[rows] = chances.logs, chances.relative_error
-                found.error[rows] = np.where(prepared.sound, 2 * accuracy, np.inf)
+                found.error[rows] = np.where(prepared.sound, 2 * self._accuracy, np.inf)
                 advance(len(rows))
         return found
 
@@ -49,9 +53,11 @@ class CensoredNHG(ClippedBackend):
         places[own[prepared.sound]] = np.flatnonzero(prepared.sound)
         covered = places[rows] >= 0
         wanted = places[rows[covered]]
+        # Large counts magnify any error until a climb stalls, and on a few polyhedra more digits cost little.
+        accuracy = FINEST if prepared.points <= FEW_POINTS else self._accuracy
 
         def slope(weights: Floats) -> Slope:
-            chances = CensoredChances(prepared, weights / self.noise, ACCURACY, smooth=True)
+            chances = CensoredChances(prepared, weights / self.noise, accuracy, smooth=True)
 
             def hessian(coefficients: Floats) -> Floats:
                 return chances.hessian(np.bincount(wanted, coefficients, len(own)).astype(float)) / self.noise**2

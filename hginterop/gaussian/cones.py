@@ -58,7 +58,7 @@ class Cones:
     def __init__(self, lattice: Lattice, means: Floats, accuracy: float, smooth: bool = False) -> None:
         self.lattice, self._sets = lattice, lattice.levels[-1].sets
         nudge = generic(means.shape[1]) / np.linalg.norm(generic(means.shape[1]))
-        nudge *= min(100 * accuracy, 1e-4) if smooth else (0.4 * accuracy) ** 0.5
+        nudge *= 1e-7 if smooth else (0.4 * accuracy) ** 0.5
         self._walls, gaps, corners, rounding = _distances(lattice, means, nudge)
         scales = np.where(self._walls[-1].holds, 0.0, -gaps / 2)
         farthest = np.zeros(len(means))

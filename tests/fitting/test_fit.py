@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -211,3 +212,19 @@ def test_every_corpus_file_fits_or_is_explained(row):
             assert not hginterop.score(data, model, np.ones(len(data.constraints))).probabilities[error.rows].any()
         else:
             assert fit.log_likelihood >= hginterop.score(data, model, fit.weights * 0.9 + 0.01).log_likelihood - 0.01
+
+
+def test_large_counts_on_a_flat_ridge_converge_under_censored_nhg():
+    """Twins share a probability, and the five weights can give each tableau any other split."""
+    marks = [[[2, 0, 0, 3, 1], [0, 0, 0, 0, 0]], [[0, 0, 2, 0, 1], [0, 2, 0, 0, 0], [0, 2, 0, 0, 0]]]
+    data = hginterop.read(marks, frequencies=[[624, 19376], [5936, 7120, 6944]])
+    best = np.array([624, 19376, 5936, 7032, 7032])
+    assert hginterop.fit(data, "censored-nhg").log_likelihood == pytest.approx(best @ np.log(best / 20000), abs=0.01)
+
+
+def test_a_fit_that_matches_the_overt_forms_has_converged():
+    marks = [[[3, 1, 0], [0, 0, 0]], [[1, 0, 0], [1, 0, 3], [1, 1, 1], [3, 1, 0]], [[0, 1, 3], [1, 0, 2]]]
+    data = hginterop.read(marks, frequencies=[[20000, 0], [19977, 0, 23, 0], [20000, 0]])
+    best = 19977 * math.log(19977 / 20000) + 23 * math.log(23 / 20000)
+    fitted = hginterop.fit(replace(data, overt=tuple("aaaabbaa")), "nhg")
+    assert fitted.log_likelihood == pytest.approx(best, abs=0.01)

@@ -12,7 +12,7 @@ import numpy as np
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fitting.cones import linked, null_space
 from hginterop.analysis.fitting.limits import Limits, Prior
-from hginterop.analysis.fitting.newton import Peak, maximise, reaches
+from hginterop.analysis.fitting.newton import STALLED_GAIN, Peak, maximise, reaches
 from hginterop.analysis.fitting.objective import Likelihood, Point
 from hginterop.analysis.fitting.optimum import (
     NoFitError,
@@ -123,7 +123,9 @@ class SearchedOptimum(Optimum):
         if not (peak.converged and peak.value >= floor):
             again = maximise(self.surface, self._box, best.weights, 1e-6, settle, self.pool.saturated)
             peak = again if again.value > peak.value or not peak.converged else peak
-        return converged(self.backend, peak), peak.weights - modest
+        # No weights can beat the saturated model, so what comes this close to it has nothing left to gain.
+        unbeatable = peak.value >= self.pool.saturated - STALLED_GAIN * self.pool.unit
+        return converged(self.backend, replace(peak, converged=peak.converged or unbeatable)), peak.weights - modest
 
     def _as_good(self, value: float) -> bool:
         return value >= self.peak.value - AS_GOOD * self.pool.unit
