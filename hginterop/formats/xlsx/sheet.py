@@ -179,9 +179,9 @@ class Sheet(SheetXML):
         yield "".join([xml, *(xml for _, xml in old), "</sheetData>", after])
 
     def _rows(self) -> Iterator[tuple[float, str]]:
-        """The number and XML of each row that is there already, and then one beyond all. It uses up the blocks."""
-        while self.blocks:
-            for own in self.blocks.pop(0).split('<row r="')[1:]:
+        """The number and XML of each row that is there already, and then one beyond all."""
+        for block in self.blocks:
+            for own in block.split('<row r="')[1:]:
                 yield int(own[: own.index('"')]) - 1, f'<row r="{own}'
         yield math.inf, ""
 
