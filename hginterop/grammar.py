@@ -72,6 +72,11 @@ class Grammar:
     """Why they can't be used, such as a cell that is no number. It is an error only if they are needed."""
 
     @property
+    def from_praat(self) -> bool:
+        """Whether it is as Praat saves one: with a strategy, but no model or noise."""
+        return bool(self.strategy) and not self.model and self.noise is None
+
+    @property
     def loose(self) -> list[bool]:
         """For each weight, whether a fit found it to be just one choice among equally good ones."""
         return [bool(remark) and remark not in SETTLED.values() for remark in self.remarks or [""] * len(self.weights)]

@@ -127,7 +127,7 @@ class Tableaux:
 
     def constraint_index(self, name: str) -> int:
         """The column of a constraint, by name or abbreviation. Case and spacing count only where they must."""
-        for key in (str, _loosely):
+        for key in (str, loosely):
             for labels in (self.constraints, self.abbreviations):
                 found = [k for k, label in enumerate(labels) if key(label) == key(name)]
                 if len(found) == 1:
@@ -208,7 +208,8 @@ class Tableaux:
         return pd.concat([pd.DataFrame(labels), pd.DataFrame(self.violations, columns=list(self.constraints))], axis=1)
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
+    """A label without its letter case and spacing."""
     from unicodedata import normalize
 
     return "".join(normalize("NFC", name).casefold().split())

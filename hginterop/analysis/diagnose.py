@@ -13,7 +13,7 @@ from hginterop.analysis.diagnostics.contexts import MOST_CANDIDATES, find_contex
 from hginterop.analysis.diagnostics.findings import Change, Contrasts, Square, change_between, change_label, describe
 from hginterop.analysis.diagnostics.intervals import Interval, contrast
 from hginterop.analysis.diagnostics.pairing import find_links, independent, oriented
-from hginterop.analysis.diagnostics.predictions import Prediction, Split
+from hginterop.analysis.diagnostics.predictions import SPLIT, Prediction, Split
 from hginterop.analysis.diagnostics.squares import find_squares
 from hginterop.analysis.diagnostics.uniformity import Test, design, run_tests
 from hginterop.analysis.fit import Fits, checked_tableaux, fit_all, from_keywords
@@ -174,11 +174,7 @@ class Diagnosis:
     def to_frame(self) -> "pd.DataFrame":
         """One row a pair: its contexts, its observed changes with their intervals, and each model's predictions."""
         labels = {"change": [change.label for change in self.changes for _ in change.rows]}
-        terms = {
-            f"{model}_{name}": getattr(split, name)
-            for model, split in self.splits.items()
-            for name in ("harmony", "harmony_change", "sigma_d", "sigma_d_after", "rescaling", "direct")
-        }
+        terms = {f"{model}_{name}": getattr(split, name) for model, split in self.splits.items() for name in SPLIT}
         return _frame({**labels, **dict(_columns(self.pairs, ("from", "to"))), **terms})
 
     def squares_frame(self) -> "pd.DataFrame":

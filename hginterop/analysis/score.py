@@ -8,7 +8,7 @@ import numpy as np
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.models import Model, backend_classes, check_options, make_backend
 from hginterop.analysis.weights import Weights, grammar_for, grammars_of, recorded_models
-from hginterop.arrays import Floats
+from hginterop.arrays import Floats, Ints
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
 from hginterop.grammar import Grammar, leaving_out, left_out_of
@@ -18,6 +18,10 @@ from hginterop.tableaux import Tableaux
 
 LARGEST_HARMONY = 1e100
 ROUGH = 0.1
+
+
+def candidate_names(data: Tableaux, rows: Ints) -> list[str]:
+    return [f"{data.inputs[data.batch.tableau_of[r]]} → {(data.overt or data.candidates)[r]}" for r in rows.tolist()]
 
 
 def score_with(
@@ -41,8 +45,7 @@ def score_with(
         notes.append(f"{title} reached an error of {worst:.1e}, not the tolerance of {backend.tolerance:g}.")
     if len(rows := np.flatnonzero(data.frequencies)) and np.isneginf(estimate.log_probabilities).any():
         rows = rows[data.overt_totals(np.isfinite(estimate.log_probabilities).astype(float))[rows] == 0]
-        labels = [f"{data.inputs[data.batch.tableau_of[r]]} → {(data.overt or data.candidates)[r]}" for r in rows]
-        if labels:
+        if labels := candidate_names(data, rows):
             notes.append(f"{title} gives attested candidates probability 0, so ln L is -∞: {listing(labels, 4)}.")
     if estimate.relative_error is not None:
         rough = (estimate.relative_error > ROUGH) & (data.frequencies > 0) & np.isfinite(estimate.log_probabilities)

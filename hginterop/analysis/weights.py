@@ -146,7 +146,7 @@ def grammar_for(cls: type[Backend], grammars: Sequence[Grammar], noise_given: bo
             f"the values in {grammar.origin} are {grammar.values} ({grammar.strategy or grammar.model}), but "
             f"{cls.name} takes {cls.values}. Leave out --model, or give {cls.values} with --weights."
         )
-    if grammar.strategy and not grammar.model and grammar.noise is None and cls.uses_noise and not noise_given:
+    if grammar.from_praat and cls.uses_noise and not noise_given:
         note = f"The noise is {PRAAT_NOISE:g}, Praat's default, since the grammar records none. Set it with --noise."
         grammar = replace(grammar, noise=PRAAT_NOISE, notes=(*grammar.notes, note))
     return grammar

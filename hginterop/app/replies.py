@@ -28,9 +28,7 @@ def file(data: Tableaux) -> dict[str, Any]:
         models = backend_classes(recorded_models(data.grammars, None))
     except HGInteropError:
         models = backend_classes()
-    noises = {PRAAT_NOISE if g.strategy and not g.model and g.noise is None else g.noise for g in data.grammars} - {
-        None
-    }
+    noises = {PRAAT_NOISE if g.from_praat else g.noise for g in data.grammars} - {None}
     opened = data.source.opened if data.source else None
     return {
         "models": [cls.name for cls in models],

@@ -4,8 +4,8 @@ from typing import Any
 
 from hginterop.analysis.diagnose import Diagnosis
 from hginterop.analysis.diagnostics.findings import Contrasts
+from hginterop.analysis.diagnostics.predictions import SPLIT
 
-SPLIT = ("harmony", "harmony_change", "sigma_d", "sigma_d_after", "rescaling", "direct")
 REASONS = (
     'In "diagnosis", a null limit beside a rate of 0 or 1 is infinite. Any other null there is a figure that the '
     "data don't give: a probit with over two candidates, a change between rates both 0 or both 1, a prediction that "

@@ -11,6 +11,9 @@ from hginterop.analysis.scales import PROBIT, SCALES, Scale
 from hginterop.analysis.traits import sigma_d, uniform_scale, workings
 from hginterop.arrays import Floats, Ints
 
+SPLIT = ("harmony", "harmony_change", "sigma_d", "sigma_d_after", "rescaling", "direct")
+"""The figures of a `Split`."""
+
 
 @dataclass(frozen=True, eq=False)
 class Split:

@@ -6,13 +6,13 @@ from unicodedata import normalize
 import numpy as np
 
 from hginterop.errors import HGInteropError, listing, suggestion
-from hginterop.tableaux import Tableaux
+from hginterop.tableaux import Tableaux, loosely
 
 _READINGS: tuple[Callable[[str], str], ...] = (
     str,
     lambda label: normalize("NFC", label).strip(),
     lambda label: normalize("NFC", label).strip().strip("/[]"),
-    lambda label: "".join(normalize("NFC", label).casefold().split()).strip("/[]"),
+    lambda label: loosely(label).strip("/[]"),
 )
 """From strict to loose: slashes, brackets, case and spacing count only where they must."""
 

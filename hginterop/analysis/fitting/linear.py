@@ -22,15 +22,10 @@ from hginterop.analysis.fitting.optimum import (
     smallest,
     starting_points,
 )
-from hginterop.analysis.fitting.separation import Separation, first_rows, walls
+from hginterop.analysis.fitting.separation import Separation, first_rows, have_vanished, leads_over, walls
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.backend import Backend
 from hginterop.batch import Batch
-
-VANISHED = 4e-7
-"""The probability left to the vanishing candidates of a tableau. It rounds to 0 at six places."""
-SHORTFALL = 1e-4
-"""How far the log-likelihood at the reported weights may be from its limit."""
 
 
 def _margins() -> Iterator[float]:
@@ -74,19 +69,13 @@ class LinearOptimum(Optimum):
         pool, vanishing, found = self.pool, self.separation.vanishing, self.peak.weights
         if not self._flat.shape[1]:
             return found
-        marks = pool.batch.violations
-        penalties = np.where(pool.attested, marks @ found, np.inf)
-        best = penalties == np.minimum.reduceat(penalties, pool.batch.offsets[:-1])[pool.batch.tableau_of]
-        leads = distinct_rows((marks - marks[first_rows(pool.batch, best)])[vanishing])[0]
+        leads = distinct_rows(leads_over(pool, found, vanishing))[0]
         whole = Likelihood(self.backend, pool)
         for margin in _margins():
             least = np.full(len(leads), margin * self.backend.unit)
             if (weights := smallest(found, self._flat, self.limits, leads, least)) is None:
                 break
-            if not len(leads):
-                return weights
-            left = np.exp(whole.logs(weights)) * vanishing
-            if pool.batch.totals(left).max() <= VANISHED and left @ pool.totals <= SHORTFALL * pool.unit:
+            if not len(leads) or have_vanished(pool, whole.logs(weights), vanishing):
                 return weights
         raise ConvergenceError(
             f"some weights of {self.backend.title or self.backend.name} grow without bound, and no finite ones come "

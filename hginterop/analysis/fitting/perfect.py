@@ -12,12 +12,11 @@ import numpy as np
 
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fitting.limits import Limits
-from hginterop.analysis.fitting.linear import SHORTFALL, VANISHED
 from hginterop.analysis.fitting.newton import Peak
 from hginterop.analysis.fitting.objective import Likelihood, Point
 from hginterop.analysis.fitting.optimum import Optimum
 from hginterop.analysis.fitting.pool import Pool
-from hginterop.analysis.fitting.separation import first_rows
+from hginterop.analysis.fitting.separation import have_vanished, leads_over
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.backend import Backend
 from hginterop.batch import Batch
@@ -28,14 +27,6 @@ _SCALES = (8.0, 16.0, 64.0)
 def may_be_perfect(pool: Pool, limits: Limits) -> bool:
     one_form = len(pool.batch) > 0 and np.count_nonzero(pool.counts) == len(pool.batch)
     return bool(one_form and not limits.prior.applies.any() and np.isinf(limits.upper[limits.free]).all())
-
-
-def _leads(pool: Pool, weights: Floats) -> Floats:
-    """Each unattested candidate's violations, less those of the best attested one in its tableau."""
-    batch = pool.batch
-    penalties = np.where(pool.attested, batch.violations @ weights, np.inf)
-    best = penalties == np.minimum.reduceat(penalties, batch.offsets[:-1])[batch.tableau_of]
-    return (batch.violations - batch.violations[first_rows(batch, best)])[~pool.attested]
 
 
 def _strata(leads: Floats) -> Floats | None:
@@ -52,7 +43,7 @@ def _strata(leads: Floats) -> Floats | None:
 
 
 def _proposals(backend: Backend, pool: Pool, guide: Floats, limits: Limits) -> Iterator[Floats]:
-    leads = _leads(pool, guide)
+    leads = leads_over(pool, guide, ~pool.attested)
     if not len(leads) or (leads @ guide).min() <= 0:
         return
     if backend.values == "weights":
@@ -80,8 +71,7 @@ class PerfectOptimum(Optimum):
     @classmethod
     def tried(cls, backend: Backend, pool: Pool, limits: Limits, guide: Optimum) -> "PerfectOptimum | None":
         for weights in _proposals(backend, pool, guide.weights, limits):
-            left = np.exp(evaluate(backend, pool.batch, weights).log_probabilities) * ~pool.attested
-            if pool.batch.totals(left).max() <= VANISHED and left @ pool.totals <= SHORTFALL * pool.unit:
+            if have_vanished(pool, evaluate(backend, pool.batch, weights).log_probabilities, ~pool.attested):
                 return cls(backend, pool, limits, guide, weights)
         return None
 

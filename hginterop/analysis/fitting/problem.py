@@ -15,6 +15,7 @@ from hginterop.analysis.fitting.perfect import PerfectOptimum, may_be_perfect
 from hginterop.analysis.fitting.pool import Pool
 from hginterop.analysis.fitting.search import SearchedOptimum
 from hginterop.analysis.fitting.separation import Separation
+from hginterop.analysis.score import candidate_names
 from hginterop.arrays import Bools, Floats, Ints
 from hginterop.backend import Backend
 from hginterop.backends.maxent import MaxEnt
@@ -100,7 +101,3 @@ class Problem:
             "It would need another constraint that favours them.",
             rows,
         )
-
-
-def candidate_names(data: Tableaux, rows: Ints) -> list[str]:
-    return [f"{data.inputs[data.batch.tableau_of[r]]} → {(data.overt or data.candidates)[r]}" for r in rows.tolist()]

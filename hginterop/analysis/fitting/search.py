@@ -92,10 +92,14 @@ class SearchedOptimum(Optimum):
         self.other_peaks = tuple(peaks) if count > 1 else ()
         self.peak, self._drift = self._settled(best, peaks)
 
+    @property
+    def _unbeatable(self) -> float:
+        """No weights can beat the saturated model, so what comes this close to it has nothing left to gain."""
+        return self.pool.saturated - STALLED_GAIN * self.pool.unit
+
     def _peaks(self, starts: list[Floats]) -> list[Peak]:
         """A rough climb from each start, until one can't be beaten, and then a full climb from the best few."""
-        pool, rough = self.pool, list[Peak]()
-        top = pool.saturated - 0.2 * AS_GOOD * pool.unit
+        pool, top, rough = self.pool, self._unbeatable, list[Peak]()
         for start in starts:
             rough.append(maximise(self.surface, self._box, start, 0.1, np.inf, top))
             if rough[-1].value >= top and not pool.hidden:
@@ -123,9 +127,8 @@ class SearchedOptimum(Optimum):
         if not (peak.converged and peak.value >= floor):
             again = maximise(self.surface, self._box, best.weights, 1e-6, settle, self.pool.saturated)
             peak = again if again.value > peak.value or not peak.converged else peak
-        # No weights can beat the saturated model, so what comes this close to it has nothing left to gain.
-        unbeatable = peak.value >= self.pool.saturated - STALLED_GAIN * self.pool.unit
-        return converged(self.backend, replace(peak, converged=peak.converged or unbeatable)), peak.weights - modest
+        peak = replace(peak, converged=peak.converged or peak.value >= self._unbeatable)
+        return converged(self.backend, peak), peak.weights - modest
 
     def _as_good(self, value: float) -> bool:
         return value >= self.peak.value - AS_GOOD * self.pool.unit

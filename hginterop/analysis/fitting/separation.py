@@ -17,11 +17,30 @@ from hginterop.arrays import Bools, Floats, Ints
 from hginterop.batch import Batch
 from hginterop.progress import task
 
+VANISHED = 4e-7
+"""The probability left to the vanishing candidates of a tableau. It rounds to 0 at six places."""
+SHORTFALL = 1e-4
+"""How far the log-likelihood at the reported weights may be from its limit."""
+
 
 def first_rows(batch: Batch, chosen: Bools) -> Ints:
     """For each candidate, the first chosen row of its tableau. Every tableau must have one."""
     rows = np.flatnonzero(chosen)
     return rows[np.searchsorted(rows, batch.offsets[:-1])][batch.tableau_of]
+
+
+def leads_over(pool: Pool, weights: Floats, rivals: Bools) -> Floats:
+    """Each rival's violations, less those of the best attested candidate in its tableau."""
+    batch = pool.batch
+    penalties = np.where(pool.attested, batch.violations @ weights, np.inf)
+    best = penalties == np.minimum.reduceat(penalties, batch.offsets[:-1])[batch.tableau_of]
+    return (batch.violations - batch.violations[first_rows(batch, best)])[rivals]
+
+
+def have_vanished(pool: Pool, logs: Floats, rivals: Bools) -> bool:
+    """Whether the rivals, at these ln P, no longer count."""
+    left = np.exp(logs) * rivals
+    return bool(pool.batch.totals(left).max() <= VANISHED and left @ pool.totals <= SHORTFALL * pool.unit)
 
 
 def walls(at_lower: Bools, at_upper: Bools) -> Floats:

@@ -40,6 +40,21 @@ def annotations(grid: Grid) -> dict[int, tuple[int, str]]:
     }
 
 
+def with_overt_forms(data: Tableaux) -> list[str]:
+    """The candidates' labels, each after its overt form if there is hidden structure."""
+    if data.overt is None:
+        return list(data.candidates)
+    return list(map(ARROW.join, zip(data.overt, data.candidates, strict=True)))
+
+
+def parted(labels: list[str]) -> tuple[list[str], list[str]]:
+    """The overt forms and parses, if every label has both; otherwise no overt forms, and the labels."""
+    if not all(ARROW in label for label in labels):
+        return [], labels
+    overt, parses = map(list, zip(*(label.split(ARROW, 1) for label in labels), strict=True))
+    return overt, parses
+
+
 def protected(labels: Sequence[str]) -> list[str]:
     """With a tag on each label that itself ends in one, which reading would take off."""
     return [f"{label} {{#1}}" if label.endswith("}") and _TAG.search(label) else label for label in labels]
@@ -97,9 +112,8 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
     `distinct` tags every input that has come before, not only those that would be ambiguous.
     """
     notes = []
-    candidates = list(data.candidates)
+    candidates = with_overt_forms(data)
     if data.overt is not None:
-        candidates = [f"{overt}{ARROW}{parse}" for overt, parse in zip(data.overt, candidates, strict=True)]
         notes.append(
             f'Hidden structure is written as "overt{ARROW}parse", with each frequency on the first parse. '
             "hginterop reads it back, but OTSoft and maxent.ot would take each parse for an output of its own."

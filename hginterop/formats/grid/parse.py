@@ -168,7 +168,7 @@ def _candidates(grid: Grid, header: Header, body: Body) -> tuple[list[str], Ints
     names, winners = labels.without_hands(grid.values.labels(keys))
     if len(winners):
         keys = Values().add(names, len(names)).astype(np.intp)
-    names, overt = _restored(grid, names), list[str]()
+    names = _restored(grid, names)
     if header.parse is not None:
         # An overt form may stand on its first parse alone.
         filled = np.where(grid.codes[header.candidate, body.overt_rows] != 0, body.overt_rows, -1)
@@ -179,8 +179,8 @@ def _candidates(grid: Grid, header: Header, body: Body) -> tuple[list[str], Ints
         codes = _label_codes(grid, rows, header.candidate)
         overt, winners = labels.without_hands(grid.values.labels(codes))
         keys = np.unique(codes * len(grid.values.cells) + keys, return_inverse=True)[1]
-    elif labels.ARROW in names[0] and all(labels.ARROW in name for name in names):
-        overt, names = map(list, zip(*(name.split(labels.ARROW, 1) for name in names), strict=True))
+    else:
+        overt, names = labels.parted(names)
     return names, winners, overt, keys
 
 

@@ -81,7 +81,7 @@ class Survey:
 
     def is_notes(self, column: int) -> bool:
         """Whether a column holds words. A few stray letters are mistyped violations, and are reported as such."""
-        if not self.texts[column] or column in self.weighted or column in self.abbreviated:
+        if not self.texts[column] or self.claimed(column):
             return False
         if self.keys[column] in words.BOOKKEEPING:
             return True

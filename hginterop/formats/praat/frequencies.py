@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
-from hginterop.formats.grid.labels import ARROW, untagged
+from hginterop.formats.grid.labels import ARROW, untagged, with_overt_forms
 from hginterop.formats.praat.objects import Frequencies, is_praat, objects
 from hginterop.tableaux import Tableaux
 
@@ -55,8 +55,8 @@ def with_frequencies(data: Tableaux, found: Sequence[Frequencies], name: str, wh
     chosen, notes = _chosen(found, name, which)
     owners = data.batch.tableau_of.tolist()
     rows: dict[tuple[object, str], list[int]] = defaultdict(list)
-    for row, candidate in enumerate(data.candidates):
-        forms = [candidate] if data.overt is None else [data.overt[row] + ARROW + candidate]
+    for row, label in enumerate(with_overt_forms(data)):
+        forms = [label]
         forms += [data.overt[row]] if data.overt is not None and data.outcomes[row] == row else []
         for key in ((owner, form) for owner in (None, owners[row], data.inputs[owners[row]]) for form in forms):
             rows[key].append(row)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hginterop.batch import Batch
 from hginterop.errors import HGInteropError, Place, listing
-from hginterop.formats.grid.labels import ARROW, untagged
+from hginterop.formats.grid.labels import parted, untagged
 from hginterop.formats.praat.frequencies import with_frequencies
 from hginterop.formats.praat.objects import OTGrammar, objects
 from hginterop.grammar import Grammar, Values
@@ -39,16 +39,14 @@ def read_praat(content: bytes, name: str, options: ReadOptions) -> Tableaux:
             f"it holds several grammars: {names}. In Praat, save the one that you want alone.", Place(name)
         )
     (found,), record = grammars, _record(comment, name)
-    batch, candidates, overt = Batch.of(found.marks), untagged(found.candidates), None
-    if all(ARROW in candidate for candidate in candidates):
-        overt, candidates = map(list, zip(*(candidate.split(ARROW, 1) for candidate in candidates), strict=True))
+    batch, (overt, candidates) = Batch.of(found.marks), parted(untagged(found.candidates))
     short = record.get("abbreviations", ())
     data = Tableaux(
         constraints=tuple(found.constraints),
         abbreviations=tuple(map(str, short)) if len(short) == len(found.constraints) else (),
         inputs=tuple(untagged(found.inputs)),
         candidates=tuple(candidates),
-        overt=None if overt is None else tuple(overt),
+        overt=tuple(overt) or None,
         violations=batch.violations / (record.get("scale") or 1),
         offsets=batch.offsets,
         frequencies=np.zeros(len(candidates)),

@@ -10,7 +10,7 @@ import numpy as np
 from hginterop.errors import HGInteropError, listing
 from hginterop.format import Written, grammars_to_write
 from hginterop.formats.grid.cells import number_text
-from hginterop.formats.grid.labels import ARROW, distinct_inputs, protected
+from hginterop.formats.grid.labels import distinct_inputs, protected, with_overt_forms
 from hginterop.formats.praat.reading import COMPANION, PLACEHOLDER, VALUES
 from hginterop.formats.praat.tokens import COMMENT
 from hginterop.formats.weights import weights_file
@@ -33,10 +33,7 @@ def _file(kind: str, lines: list[str]) -> bytes:
 
 def _labels(data: Tableaux) -> tuple[list[str], list[str]]:
     """Praat finds a tableau by its input, so each must be different."""
-    candidates = (
-        data.candidates if data.overt is None else map(ARROW.join, zip(data.overt, data.candidates, strict=True))
-    )
-    return list(map(_quoted, distinct_inputs(data.inputs))), list(map(_quoted, protected(list(candidates))))
+    return list(map(_quoted, distinct_inputs(data.inputs))), list(map(_quoted, protected(with_overt_forms(data))))
 
 
 def _pair_lines(data: Tableaux) -> list[str]:
@@ -77,7 +74,7 @@ def _settings(grammar: Grammar | None, strategy: str) -> tuple[dict[str, object]
         return {"weights": False}, [
             f"There are no weights, so each ranking is {PLACEHOLDER:g}, as in a new Praat grammar."
         ]
-    if grammar.strategy and not grammar.model and grammar.noise is None:
+    if grammar.from_praat:
         return {}, []
     noise = grammar.noise if grammar.noise is not None or grammar.model else 1.0
     record: dict[str, object] = {

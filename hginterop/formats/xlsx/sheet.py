@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from hginterop.arrays import Floats, Ints
 from hginterop.errors import column_letters
+from hginterop.formats.grid.cells import number_text
 from hginterop.formats.xlsx.markup import LONGEST_TEXT, Element, attributes, tag, text
 from hginterop.formats.xlsx.scanning import CELL_REST, SheetXML, column_number, span
 from hginterop.progress import task
@@ -59,7 +60,7 @@ def _content(value: Value) -> str:
         return "/>"
     if math.isinf(value):
         return _content("∞" if value > 0 else "-∞")
-    return f"><v>{repr(float(value) + 0.0).removesuffix('.0')}</v></c>"
+    return f"><v>{number_text(value)}</v></c>"
 
 
 class Sheet(SheetXML):
