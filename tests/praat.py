@@ -7,11 +7,9 @@ from parselmouth.praat import call
 import hginterop
 
 
-def praat_shares(path, noise, trials=1_000_000, strategy=None):
+def praat_shares(path, noise, trials=1_000_000):
     grammar = parselmouth.read(str(path))
     parselmouth.praat.run("random_initializeWithSeedUnsafelyButPredictably (1)")
-    if strategy:
-        call(grammar, "Set decision strategy", strategy)
     counts = call(grammar, "To output Distributions", trials, noise)
     return (
         np.array([call(counts, "Get value", row + 1, 1) for row in range(call(counts, "Get number of rows"))]) / trials

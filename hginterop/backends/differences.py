@@ -15,11 +15,11 @@ def normal_working(covariance: Floats) -> list[Working]:
     return steps
 
 
-def rounding(batch: Batch, weights: Floats) -> Floats:
+def rounding(batch: Batch, differences: Floats, weights: Floats) -> Floats:
     """How far rounding the harmonies may move each probability. It counts only at huge weights, in a close contest."""
-    slips = 2e-16 * (np.abs(batch.differences()) @ np.abs(weights))
+    slips = 2e-16 * (np.abs(differences) @ np.abs(weights))
     if slips.max() > 1e-14:
-        penalties = batch.differences() @ weights
+        penalties = differences @ weights
         rivals = penalties - slips <= np.minimum.reduceat(penalties + slips, batch.offsets[:-1])[batch.tableau_of] + 50
         close = batch.totals(rivals.astype(float)) > 1
         slips = (close * np.maximum.reduceat(slips * rivals, batch.offsets[:-1]))[batch.tableau_of]

@@ -23,8 +23,9 @@ class MaxEnt(EstimatingBackend):
     praat_strategy = "MaximumEntropy"
 
     def estimate(self, batch: Batch, weights: Floats) -> Estimate:
-        logs = _softmax(batch, batch.differences() @ -weights)
-        error = ERROR + rounding(batch, weights)
+        marks = batch.differences()
+        logs = _softmax(batch, marks @ -weights)
+        error = ERROR + rounding(batch, marks, weights)
         return Estimate(logs, error, error - 1e-14 * logs)
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope]:

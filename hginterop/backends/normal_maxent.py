@@ -22,14 +22,15 @@ class NormalMaxEnt(EstimatingBackend):
     concave = differences_only = linear = scale_free = True
 
     def estimate(self, batch: Batch, weights: Floats) -> Estimate:
-        means, logs = batch.differences() @ weights / -self.noise, np.zeros(len(batch.violations))
+        marks = batch.differences()
+        means, logs = marks @ weights / -self.noise, np.zeros(len(marks))
         pairs, partners = _pairs(batch, np.arange(len(logs)))
         logs[pairs] = log_ndtr((means[pairs] - means[partners]) / np.sqrt(2))
         with task(self.title, len(logs) - len(pairs)) as advance:
             for _, targets, piece in _pieces(batch, means, np.ones(len(logs), bool)):
                 logs[targets] = piece.logs[piece.good]
                 advance(len(targets))
-        slip = rounding(batch, weights / self.noise)
+        slip = rounding(batch, marks, weights / self.noise)
         return Estimate(np.minimum(logs, 0), ERROR + slip, RELATIVE_ERROR - 1e-13 * logs + slip)
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope]:

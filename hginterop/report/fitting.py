@@ -66,7 +66,7 @@ def _remark(fitted: Fitted, k: int) -> str:
         return fitted.remarks[k]
     return (
         f"{fitted.remarks[k]}; as good from {low:z.2f} to {high:z.2f}".replace("inf", "∞")
-        if math.isfinite(low + high) or math.isfinite(low)
+        if math.isfinite(low)
         else fitted.remarks[k]
     )
 

@@ -79,11 +79,10 @@ class SheetXML:
 
     def computed(self) -> dict[int, str]:
         """The columns whose formulas sum or exponentiate, going by the top of the sheet."""
-        found = _SUMMING.finditer(self.blocks[0], 0, 300_000)
-        counts: dict[int, list[str]] = {}
-        for function in found:
-            counts.setdefault(position(_cell_of(function)["r"])[1], []).append(function[1])
-        return {column: functions[0] for column, functions in counts.items()}
+        first: dict[int, str] = {}
+        for function in _SUMMING.finditer(self.blocks[0], 0, 300_000):
+            first.setdefault(position(_cell_of(function)["r"])[1], function[1])
+        return first
 
     @cached_property
     def formulas(self) -> set[str]:

@@ -72,11 +72,8 @@ def annotate(
     needed = {*layout.header_rows, *layout.candidate_rows.tolist()}
     referred = set() if clean else _referred(book, name)
     if clean:
-        places = list(
-            range(
-                first := max(layout.constraint_columns) + 2 + len(data.columns) + bool(data.columns), first + len(added)
-            )
-        )
+        first = max(layout.constraint_columns) + 2 + len(data.columns) + bool(data.columns)
+        places = list(range(first, first + len(added)))
     else:
         places = _places(book, name, layout, [column.heading for column in added], marked, referred, needed)
     before = {heading: column for column, (_, heading) in marked.items()}
