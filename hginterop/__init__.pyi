@@ -34,6 +34,7 @@ from .errors import HGInteropError as HGInteropError
 from .errors import Place as Place
 from .errors import PluginError as PluginError
 from .format import Format as Format
+from .format import Outline as Outline
 from .format import Written as Written
 from .format import grammars_to_write as grammars_to_write
 from .grammar import Grammar as Grammar

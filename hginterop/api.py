@@ -13,7 +13,8 @@ from hginterop.analysis.score import score_all
 from hginterop.analysis.weights import Weights
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing, suggestion
-from hginterop.formats.files import FilePath, read_file
+from hginterop.formats.disk import FilePath
+from hginterop.formats.files import read_file
 from hginterop.options import ReadOptions, WriteOptions
 from hginterop.progress import tell
 from hginterop.scored import Scored
@@ -58,7 +59,7 @@ def score(
     *,
     noise: float | None = None,
     tolerance: float | None = None,
-    temperature: float = 1.0,
+    temperature: float | None = None,
     **options: object,
 ) -> Scored:
     """One model's probabilities. Further keywords are the model's own options.
@@ -69,7 +70,7 @@ def score(
     if model is None:
         from hginterop.analysis.score import choose
 
-        chosen = [type(backend) for backend, _, _ in choose(data, (), weights, noise, tolerance, options)]
+        chosen = [type(backend) for backend, _ in choose(data, (), weights, noise, tolerance, options)]
         if len(chosen) > 1:
             raise HGInteropError(f"name a model, such as one of {listing(cls.name for cls in chosen)}")
         model = chosen[0]
@@ -83,10 +84,12 @@ def write(what: Any, path: FilePath, **options: Any) -> None:
 
     The keywords are the fields of `WriteOptions`.
     """
-    from hginterop.report.output import save
     from hginterop.report.results import report_of
+    from hginterop.report.saving import Outputs
 
-    tell(save(report_of(what), path, _options(WriteOptions, options))[0])
+    chosen, report = _options(WriteOptions, options), report_of(what)
+    outputs = Outputs([path], chosen, report.inputs())
+    tell(outputs.save(report)[0])
 
 
 def get_model(name: str) -> type[Backend]:

@@ -22,6 +22,17 @@ class Written:
     """What the file could not hold, or what the user needs to know to use it."""
 
 
+@dataclass(frozen=True)
+class Outline:
+    """What a run will have to write, as far as that is known before its work."""
+
+    data: Tableaux
+    models: int = 0
+    """The number of models that will have weights and probabilities."""
+    charts: Sequence[str] = ()
+    """The names of the charts that may be drawn."""
+
+
 class Format:
     """A kind of file. Override `recognises` and `read`, or `write`, or all three."""
 
@@ -41,6 +52,10 @@ class Format:
         """A file of the tableaux. `scored` has each model's weights and probabilities, and may be empty."""
         raise NotImplementedError
 
+    def companions(self, outline: Outline) -> Sequence[str]:
+        """The endings of the files that `write` will add, so that one in their way is found before the work."""
+        return ()
+
     @classmethod
     def can_read(cls) -> bool:
         return cls.read is not Format.read
@@ -57,6 +72,7 @@ def grammars_to_write(data: Tableaux, scored: Sequence[Scored]) -> tuple[list[Gr
     try:
         for problem in filter(None, (grammar.problem for grammar in data.grammars)):
             raise HGInteropError(problem)
-        return list(map(data.aligned, data.grammars)), [note for grammar in data.grammars for note in grammar.notes]
+        notes = [note for grammar in data.grammars for note in grammar.notes]
+        return [data.aligned(grammar).tempered() for grammar in data.grammars], notes
     except HGInteropError as error:
         return [], [f"No weights are written, because of this: {error}"]

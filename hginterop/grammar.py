@@ -1,9 +1,10 @@
 """Constraint values as a file or a user states them."""
 
 import json
+import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from hginterop.errors import HGInteropError
@@ -70,6 +71,23 @@ class Grammar:
     """If they were fitted, a word on each weight that the data did not determine, and '' for the rest."""
     problem: str | None = None
     """Why they can't be used, such as a cell that is no number. It is an error only if they are needed."""
+    temperature: float = 1.0
+    """Every harmony is divided by it. Only a workbook stores it apart from the weights."""
+
+    def tempered(self) -> "Grammar":
+        """The grammar that gives the same probabilities at a temperature of 1."""
+        if not 0 < self.temperature < math.inf:
+            raise HGInteropError(f"the temperature must be above 0, not {self.temperature:g}")
+        if self.temperature == 1:
+            return self
+        if self.values == "rankings":
+            raise HGInteropError(f"a temperature divides harmony, and {self.model} has none. Use --noise.")
+        if self.values == "weights":
+            weights = tuple(weight / self.temperature for weight in self.weights)
+        else:
+            weights = tuple(weight - math.log(self.temperature) for weight in self.weights)
+        origin = f"{self.origin}, divided by the temperature {self.temperature:g}"
+        return replace(self, weights=weights, origin=origin, temperature=1.0)
 
     @property
     def from_praat(self) -> bool:

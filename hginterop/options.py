@@ -41,6 +41,10 @@ class ReadOptions:
     weights_from: str | None = _option(
         "in an annotated workbook, use your own row of weights, or the summary sheet's", choices=("row", "summary")
     )
+    moved_rows: str | None = _option(
+        "in an annotated workbook, accept that candidates have moved to other tableaux since the last run",
+        choices=("accept",),
+    )
     frequencies: str | None = _option("a Praat file with the frequencies for a Praat grammar", metavar="FILE")
     distribution: str | None = _option(
         "which of several distributions in a Praat Collection to use, by name or number", metavar="NAME"
@@ -59,6 +63,9 @@ class ReadOptions:
 class WriteOptions:
     """Each field is a keyword of `hginterop.write`, and an option of the commands that write."""
 
+    overwrite: bool = _option(
+        "replace an existing file even if it is not our own unchanged output", False, action="store_true"
+    )
     allow_all_negative: bool = _option(
         "write violations or weights that are all negative to text or CSV, which can't record that they are rewards",
         False,

@@ -55,6 +55,8 @@ class Scored:
     """After a fit, the candidates whose probability differs between equally good fits."""
     remarks: tuple[str, ...] = ()
     """After a fit, a word on each weight that the data don't determine ('' for the rest), to be shown beside it."""
+    untempered: Grammar | None = None
+    """If a temperature has divided `weights`, the grammar as it was before."""
 
     def __repr__(self) -> str:
         return f"<Scored: {self.model} on {len(self.data)} tableaux>"

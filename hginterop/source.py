@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from hginterop.arrays import Ints
+from hginterop.options import ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,5 +43,9 @@ class Source:
     """What its own row of weights holds."""
     opened: object = field(default=None, repr=False)
     """Whatever its format wants kept while the tableaux are in use."""
+    path: Path | None = None
+    """The file on disk, if it came from one."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    """The options that were given for reading that file."""
     companion: str | None = None
     """The suffix of a file that was written beside it, with its frequencies."""

@@ -125,6 +125,14 @@ class Tableaux:
         with np.errstate(invalid="ignore"):
             return self.frequencies[self.outcomes] / self.batch.totals(self.frequencies)[self.batch.tableau_of]
 
+    def same_tableaux(self, other: "Tableaux") -> bool:
+        """Whether the two have the same labels and numbers, wherever they came from."""
+        labels = ("constraints", "inputs", "candidates", "overt", "columns")
+        numbers = ("offsets", "frequencies", "violations")
+        return all(getattr(self, name) == getattr(other, name) for name in labels) and all(
+            np.array_equal(getattr(self, name), getattr(other, name)) for name in numbers
+        )
+
     def constraint_index(self, name: str) -> int:
         """The column of a constraint, by name or abbreviation. Case and spacing count only where they must."""
         for key in (str, loosely):

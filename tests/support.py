@@ -22,13 +22,13 @@ CORPUS = SHARED / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of linguists' files is absent")
 
 
-def manifest(*roles):
+def manifest(*roles, ending=""):
     """The corpus files with any of those roles, as rows of its manifest; none if the corpus is absent."""
     if not CORPUS.is_dir():
         return []
     with (CORPUS / "MANIFEST.tsv").open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [row for row in rows if not roles or row["role"] in roles]
+        return [row for row in rows if (not roles or row["role"] in roles) and row["file"].endswith(ending)]
 
 
 def corpus_file(name):

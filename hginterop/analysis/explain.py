@@ -13,7 +13,7 @@ from hginterop.analysis.explaining.surprises import Surprise, surprises
 from hginterop.analysis.fit import FitOptions, checked_tableaux, fit_all
 from hginterop.analysis.models import Model, make_backends
 from hginterop.analysis.scales import PROBIT
-from hginterop.analysis.score import choose, score_with
+from hginterop.analysis.score import choose, score_grammar, score_with
 from hginterop.analysis.traits import sigma_d, workings
 from hginterop.analysis.weights import Weights
 from hginterop.arrays import Floats, Ints
@@ -139,8 +139,8 @@ def explain(
         notes += [failure.reason for failure in fits.no_fit]
         return explain_scored(data, index, [(f.backend, f) for f in fits.fitted], asked, notes)
     cases = [
-        Case(backend, score_with(tableau, backend, vector, g.origin, g.notes, left_out_of(g.options)))
-        for backend, vector, g in choose(data, chosen, weights, noise, tolerance, options, reading)
+        Case(backend, score_grammar(tableau, backend, grammar))
+        for backend, grammar in choose(data, chosen, weights, noise, tolerance, options, reading)
     ]
     return _explanation(data, index, cases, asked, notes)
 

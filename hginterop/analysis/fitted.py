@@ -12,7 +12,7 @@ from hginterop.analysis.fitting import intervals
 from hginterop.analysis.fitting.objective import Point
 from hginterop.analysis.fitting.optimum import Optimum, parameter_count
 from hginterop.analysis.fitting.problem import Problem
-from hginterop.analysis.score import at_temperature, score_with
+from hginterop.analysis.score import score_grammar, score_with
 from hginterop.arrays import Bools, Floats
 from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
@@ -190,8 +190,7 @@ class Fitted(Scored):
         origin = f"a fit to {self.data.source.name}" if self.data.source else "a fit to other tableaux"
         plain = scored = score_with(data, self.backend, self.weights[order], origin, left_out=left_out)
         if temperature != 1:
-            weights, said = at_temperature(self.backend, plain.weights, temperature)
-            scored = score_with(data, self.backend, weights, origin + said, left_out=left_out)
+            scored = score_grammar(data, self.backend, replace(plain.grammar(), temperature=temperature))
         flags = self.optimum.undetermined(batch, plain.log_probabilities, np.zeros(len(data), bool))
         notes = (*scored.notes, *undetermined_note(scored, flags, "the new"))
         remarks = tuple(self.remarks[k] for k in order)

@@ -77,10 +77,11 @@ def choose(
     tolerance: float | None = None,
     options: Mapping[str, object] | None = None,
     reading: ReadOptions | None = None,
-) -> list[tuple[Backend, Floats, Grammar]]:
-    """Each model with its weight vector and the grammar that it came from.
+    temperature: float | None = None,
+) -> list[tuple[Backend, Grammar]]:
+    """Each model with its grammar, in the order of the constraints.
 
-    Whatever is not given comes from the source of the weights: its models, noise, tolerance and options.
+    Whatever is not given comes from the source of the weights: its models, noise, tolerance, options and temperature.
     """
     grammars = grammars_of(data, weights, reading or ReadOptions())
     classes = backend_classes(list(models) or recorded_models(grammars, noise))
@@ -95,9 +96,9 @@ def choose(
             {**grammar.options, **(options or {})},
         )
         named, grammar = grammar.names, data.aligned(grammar)
-        vector = np.array(grammar.weights)
         notes = (*grammar.notes, *_cautions(data, grammar, overriding=weights is not None))
-        chosen.append((backend, vector, _restoring_edited(replace(grammar, notes=notes), named, data)))
+        grammar = replace(grammar, notes=notes, temperature=grammar.temperature if temperature is None else temperature)
+        chosen.append((backend, _restoring_edited(grammar, named, data)))
     return chosen
 
 
@@ -139,7 +140,7 @@ def with_weights(
         own = replace(data.aligned(grammars[0]), noise=backend.noise if noise else grammars[0].noise)
         return replace(data, grammars=(own,))
     chosen = choose(data, models, weights, noise, tolerance, options, reading)
-    return replace(data, grammars=tuple(_under(backend, grammar) for backend, _, grammar in chosen))
+    return replace(data, grammars=tuple(_under(backend, grammar) for backend, grammar in chosen))
 
 
 def _under(backend: Backend, grammar: Grammar) -> Grammar:
@@ -163,24 +164,19 @@ def score_all(
     tolerance: float | None = None,
     options: Mapping[str, object] | None = None,
     reading: ReadOptions | None = None,
-    temperature: float = 1.0,
+    temperature: float | None = None,
 ) -> list[Scored]:
-    """The probabilities under each model that `choose` settles on. The temperature divides every harmony."""
-    scored = []
-    for backend, vector, grammar in choose(data, models, weights, noise, tolerance, options, reading):
-        vector, said = at_temperature(backend, vector, temperature)
-        found = score_with(data, backend, vector, grammar.origin + said, grammar.notes, left_out_of(grammar.options))
-        scored.append(replace(found, remarks=grammar.remarks))
-    return scored
+    """The probabilities under each model that `choose` settles on."""
+    return score_chosen(data, choose(data, models, weights, noise, tolerance, options, reading, temperature))
 
 
-def at_temperature(backend: Backend, weights: Floats, temperature: float) -> tuple[Floats, str]:
-    """The values that divide every harmony by the temperature, and words to add to their origin."""
-    if not 0 < temperature < np.inf:
-        raise HGInteropError(f"the temperature must be above 0, not {temperature:g}")
-    if temperature == 1:
-        return weights, ""
-    if backend.values == "rankings":
-        raise HGInteropError(f"a temperature divides harmony, and {backend.name} has none. Use --noise.")
-    cooled = weights / temperature if backend.values == "weights" else weights - np.log(temperature)
-    return cooled, f", divided by the temperature {temperature:g}"
+def score_chosen(data: Tableaux, chosen: Iterable[tuple[Backend, Grammar]]) -> list[Scored]:
+    return [score_grammar(data, backend, grammar) for backend, grammar in chosen]
+
+
+def score_grammar(data: Tableaux, backend: Backend, grammar: Grammar) -> Scored:
+    """One backend's probabilities under a grammar that is in the order of the constraints."""
+    grammar = replace(_under(backend, grammar), tolerance=backend.tolerance)
+    used = grammar.tempered()
+    scored = score_with(data, backend, np.array(used.weights), used.origin, used.notes, left_out_of(used.options))
+    return replace(scored, remarks=grammar.remarks, untempered=None if used is grammar else grammar)

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from hginterop.backend import Backend
 from hginterop.errors import HGInteropError, listing
 from hginterop.formats.files import read_file
 from hginterop.options import ReadOptions, WriteOptions
-from hginterop.report import output, terminal
+from hginterop.report import terminal
 from hginterop.report.document import Report
+from hginterop.report.saving import Outputs
 from hginterop.tableaux import Tableaux
 
 
@@ -74,7 +75,7 @@ def add_weights(parser: ArgumentParser) -> None:
 
 def add_temperature(parser: ArgumentParser) -> None:
     text = "divide every harmony by T when predicting, as maxent.ot can"
-    parser.add_argument("--temperature", type=number, default=1.0, metavar="T", help=text)
+    parser.add_argument("--temperature", type=number, metavar="T", help=text)
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -124,25 +125,28 @@ def scoring(
     return arguments.model, arguments.weights, *settings
 
 
+def outputs(arguments: Namespace) -> Outputs:
+    """The files that -o names. A name that can't be written is refused at once."""
+    named = [getattr(arguments, name, None) for name in ("file", "predict", "weights", "prior", "frequencies")]
+    inputs = [*getattr(arguments, "files", ()), *filter(None, named)]
+    return Outputs(getattr(arguments, "output", ()), writing(arguments), inputs)
+
+
 def read(arguments: Namespace, path: str | None = None) -> Tableaux:
-    """The tableaux of FILE. Where the results are to go is checked first, so that no long work is wasted."""
-    for target in getattr(arguments, "output", ()):
-        output.check_target(target)
+    """The tableaux of FILE. Where the results are to go is checked first."""
+    outputs(arguments)
     return read_file(path or arguments.file, reading(arguments))
 
 
-def deliver(report: Report, arguments: Namespace) -> None:
+def deliver(report: Report, arguments: Namespace, others: Mapping[Path, bytes] | None = None) -> None:
     """Write each -o file, print the results, and put the notes on standard error."""
-    notes, written, targets = report.all_notes(), [], getattr(arguments, "output", ())
-    for target in targets:
-        remarks, paths = output.save(report, target, writing(arguments))
-        notes += remarks
-        written += paths
+    remarks, written = outputs(arguments).save(report, others)
+    notes = [*report.all_notes(), *remarks]
     if getattr(arguments, "json", False):
         from hginterop.report.as_json import dumps
 
         print(dumps(replace(report, notes=notes)))
-    elif text := terminal.render(report, tableaux=not targets):
+    elif text := terminal.render(report, tableaux=not getattr(arguments, "output", ())):
         print(text, flush=True)
     tell(notes, written)
 

@@ -4,7 +4,9 @@ from hginterop.analysis.compare import compare_all
 from hginterop.analysis.validate import validate_all
 from hginterop.cli import common
 from hginterop.cli.fit import add_fit_options, fit_options
+from hginterop.format import Outline
 from hginterop.report.comparison import comparison_report
+from hginterop.report.fitting import CHARTS
 
 EXAMPLE = """hginterop compare tableaux.xlsx
 hginterop compare first.txt second.txt --model maxent --without Dep
@@ -40,6 +42,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     files, backends = [common.read(arguments, path) for path in arguments.files], common.backends(arguments)
+    common.outputs(arguments).check(Outline(files[0], len(backends), CHARTS))
     result = compare_all(files, backends, fit_options(arguments), arguments.without, not arguments.no_tests)
     validations, grid = [], (arguments.prior_sds, arguments.prior_means)
     if arguments.folds is not None or arguments.by or any(grid):

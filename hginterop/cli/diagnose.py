@@ -4,7 +4,8 @@ from hginterop.analysis.diagnose import MOST, Diagnosis
 from hginterop.analysis.fit import fit_all
 from hginterop.cli import common
 from hginterop.cli.fit import add_fit_options, fit_options
-from hginterop.report.diagnosis import diagnosis_report
+from hginterop.format import Outline
+from hginterop.report.diagnosis import chart_names, diagnosis_report
 
 EXAMPLE = """hginterop diagnose tableaux.xlsx
 hginterop diagnose tableaux.xlsx -o report.html -o figures.pdf"""
@@ -25,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    data = common.read(arguments)
-    fits = fit_all(data, common.backends(arguments), fit_options(arguments))
+    data, backends = common.read(arguments), common.backends(arguments)
+    common.outputs(arguments).check(Outline(data, len(backends), chart_names([backend.name for backend in backends])))
+    fits = fit_all(data, backends, fit_options(arguments))
     common.deliver(diagnosis_report(Diagnosis(fits, arguments.most)), arguments)

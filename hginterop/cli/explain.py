@@ -4,6 +4,7 @@ from hginterop.analysis.explain import explain
 from hginterop.analysis.fit import FitOptions
 from hginterop.cli import common
 from hginterop.cli.fit import add_fit_options, fit_options
+from hginterop.format import Outline
 from hginterop.report.explanation import explanation_report
 
 EXAMPLE = """hginterop explain tableaux.xlsx --input /pat/
@@ -26,9 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    fitting = fit_options(arguments)
+    fitting, data = fit_options(arguments), common.read(arguments)
+    common.outputs(arguments).check(Outline(data, len(arguments.model) or 1))
     result = explain(
-        common.read(arguments),
+        data,
         arguments.tableau if arguments.input is None else arguments.input,
         arguments.weights,
         arguments.model,

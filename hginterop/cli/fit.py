@@ -1,6 +1,6 @@
 import re
 from argparse import ArgumentParser, Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from hginterop.analysis.fit import FitOptions, fit_all
@@ -8,10 +8,11 @@ from hginterop.analysis.fitting.options import INTERVALS
 from hginterop.analysis.weights import parse_named
 from hginterop.cli import common
 from hginterop.errors import HGInteropError
-from hginterop.formats.files import format_name, read_file, store
+from hginterop.format import Outline
+from hginterop.formats.files import format_name, read_file
 from hginterop.options import ReadOptions
 from hginterop.report.document import Report
-from hginterop.report.fitting import fit_report
+from hginterop.report.fitting import CHARTS, fit_report
 
 EXAMPLE = """hginterop fit tableaux.xlsx -o fitted.xlsx
 hginterop fit tableaux.txt --model maxent --prior-sd 10 --predict wugs.txt"""
@@ -37,6 +38,11 @@ def add_fit_options(parser: ArgumentParser) -> None:
         "--prior-kind",
         choices=("sd", "variance"),
         help="that spread: sd as in maxent.ot, variance as in the MaxEnt Grammar Tool",
+    )
+    add(
+        "--prior-signs",
+        choices=("negative", "as-written"),
+        help="negative: a mean of -2 in that file is a weight of 2, and 2 is -2; as-written: each is what it says",
     )
     add(
         "--sample-size", metavar="N|COLUMN", help="the observations in each tableau, if the frequencies are proportions"
@@ -86,23 +92,26 @@ def run(arguments: Namespace) -> None:
     data, target = common.read(arguments), arguments.save_weights
     if target and format_name(target) not in ("txt", "tsv"):
         arguments.output, target = [*arguments.output, target], None
-    if target and Path(target).resolve() in [Path(p).resolve() for p in (arguments.file, arguments.predict) if p]:
-        raise HGInteropError("--save-weights would replace the tableaux. Choose another name.")
     new = None
     if arguments.predict or arguments.predict_sheet:
         new = read_file(arguments.predict or arguments.file, ReadOptions(sheet=arguments.predict_sheet))
-    elif arguments.temperature != 1:
+    elif arguments.temperature not in (None, 1):
         raise HGInteropError("a temperature acts only in prediction. Add --predict FILE.")
-    fits = fit_all(data, common.backends(arguments), fit_options(arguments))
+    backends = common.backends(arguments)
+    common.outputs(arguments).check(Outline(new or data, len(backends), CHARTS), [Path(target)] if target else [])
+    fits = fit_all(data, backends, fit_options(arguments))
     report = fit_report(fits)
     if new:
-        scored = [fitted.predict(new, arguments.temperature) for fitted in fits.fitted]
+        scored = [
+            fitted.predict(new, 1.0 if arguments.temperature is None else arguments.temperature)
+            for fitted in fits.fitted
+        ]
         notes = [*data.notes, *fits.sample.notes, *report.notes]
         report = Report(new, scored, report.sections, notes=notes, title="Predictions", methods=report.methods)
+    others = {}
     if target:
         from hginterop.formats.weights import weights_file
 
-        content, notes = weights_file([fitted.grammar() for fitted in fits.fitted], common.writing(arguments))
-        store({Path(target): content})
-        common.tell(notes, [Path(target)])
-    common.deliver(report, arguments)
+        others[Path(target)], notes = weights_file([one.grammar() for one in fits.fitted], common.writing(arguments))
+        report = replace(report, notes=[*report.notes, *notes])
+    common.deliver(report, arguments, others)

@@ -1,7 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
-from hginterop.analysis.score import score_all
+from hginterop.analysis.score import choose, score_chosen
 from hginterop.cli import common
+from hginterop.format import Outline
 from hginterop.report.document import Report
 
 EXAMPLE = """hginterop score tableaux.xlsx -o scored.xlsx
@@ -18,5 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     data = common.read(arguments)
-    scored = score_all(data, *common.scoring(arguments), arguments.temperature)
+    chosen = choose(data, *common.scoring(arguments), arguments.temperature)
+    common.outputs(arguments).check(Outline(data, len(chosen)))
+    scored = score_chosen(data, chosen)
     common.deliver(Report(data, scored), arguments)

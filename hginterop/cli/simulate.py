@@ -1,9 +1,11 @@
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from hginterop.analysis.score import score_all
 from hginterop.analysis.simulate import simulate
 from hginterop.cli import common
 from hginterop.errors import HGInteropError, listing
+from hginterop.format import Outline
 from hginterop.report.document import Report
 from hginterop.report.terminal import tableaux_text
 
@@ -25,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     data = common.read(arguments)
+    common.outputs(arguments).check(Outline(replace(data, frequencies=data.frequencies + 1)))
     scored = score_all(data, *common.scoring(arguments))
     if len(scored) > 1:
         raise HGInteropError(f"choose one model to simulate, with --model: {listing(s.model for s in scored)}.")

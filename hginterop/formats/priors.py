@@ -5,8 +5,8 @@ import os
 import re
 from dataclasses import dataclass
 
-from hginterop.errors import HGInteropError, Place
-from hginterop.formats.files import FilePath, load
+from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place
+from hginterop.formats.disk import FilePath, load
 from hginterop.formats.lists import Listing, grids_of
 
 _KINDS = {
@@ -25,8 +25,11 @@ class Priors:
     notes: list[str]
 
 
-def read_priors(path: FilePath, kind: str | None) -> Priors:
-    """`kind` says what the third column holds: "sd", or "variance" as in the MaxEnt Grammar Tool."""
+def read_priors(path: FilePath, kind: str | None, signs: str | None = None) -> Priors:
+    """`kind` says what the third column holds: "sd", or "variance" as in the MaxEnt Grammar Tool.
+
+    `signs` is "negative" if each mean stands for its opposite, or "as-written".
+    """
     name = os.fspath(path)
     tables = (Listing(grid) for grid in grids_of(load(path), name))
     table = next((table for table in tables if any(len(table.filled(row)) > 2 for row in table.rows)), None)
@@ -67,7 +70,23 @@ def read_priors(path: FilePath, kind: str | None) -> Priors:
     if kind == "variance":
         spreads = [math.sqrt(value / 2) for value in spreads]
         notes.append("The prior is the MaxEnt Grammar Tool's, (w - μ)²/σ² with no factor 2, so our σ is √(σ²/2).")
-        if min(mu, default=0) < 0 and max(mu) <= 0:
-            mu = [0.0 - value for value in mu]
-            notes.append("Its means are negative, as that tool's weights are inside it, so -2 is read as 2.")
+        if signs is None and max(mu, default=0) > 0:
+            raise _which_signs(max(mu), grid.place(rows[mu.index(max(mu))], mean))
+        signs = signs or "negative"
+    if signs == "negative" and any(mu):
+        mu = [0.0 - value for value in mu]
+        notes.append("Its means are negated, as the MaxEnt Grammar Tool's weights are inside it, so -2 is read as 2.")
     return Priors([grid.text(row, label) for row in rows], mu, spreads, notes)
+
+
+def _which_signs(mean: float, place: Place) -> AmbiguousError:
+    """The Tool holds its weights as negative numbers, and its source compares each mean with them unchanged."""
+    return AmbiguousError(
+        f"going by its source code, the MaxEnt Grammar Tool takes a mean of {mean:g} to prefer a weight of {-mean:g}. "
+        f"To do the same, give --prior-signs negative. If {mean:g} is meant, give --prior-signs as-written.",
+        place,
+        [
+            Choice(f"A weight of {mean:g} is meant", {"prior_signs": "as-written"}),
+            Choice("Do as the MaxEnt Grammar Tool does", {"prior_signs": "negative"}),
+        ],
+    )

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
 from hginterop.format import Format, Written, grammars_to_write
@@ -9,8 +12,12 @@ from hginterop.formats.grid.header import find_header
 from hginterop.formats.grid.labels import annotations
 from hginterop.formats.grid.parse import read_grid, without_comments
 from hginterop.formats.grid.roles import row_anchors
+from hginterop.formats.grid.table import Grid
 from hginterop.formats.sheets import Sheets, is_spreadsheet
-from hginterop.formats.xlsx.stored import SUMMARY, Summary, is_summary
+from hginterop.formats.xlsx.grouping import moved_candidate
+from hginterop.formats.xlsx.imprint import RECORD
+from hginterop.formats.xlsx.record import Record, stored
+from hginterop.formats.xlsx.stored import EARLIER, SUMMARY, Summary, is_summary
 from hginterop.hookspecs import hookimpl
 from hginterop.options import ReadOptions, WriteOptions
 from hginterop.scored import Scored
@@ -32,9 +39,7 @@ def summaries(sheets: Sheets, everywhere: bool = False) -> dict[str, Summary]:
 
 
 def _our_sheets(found: dict[str, Summary]) -> set[str]:
-    return {
-        name for s in found.values() for name in (s.name, *(page for page, _ in s.record.get("pages", {}).values()))
-    }
+    return {name for summary in found.values() for name in (summary.name, *summary.record.pages.values())}
 
 
 def summary_of(sheets: Sheets, name: str) -> Summary | None:
@@ -42,6 +47,28 @@ def summary_of(sheets: Sheets, name: str) -> Summary | None:
     return summaries(sheets).get(name) or (
         summaries(sheets, True).get(name) if annotations(sheets.grid(name)) else None
     )
+
+
+def _is_page(grid: Grid) -> bool:
+    """Whether it is a sheet of our results or weights, or a copy of one, that no summary names."""
+    texts = grid.values.texts[grid.values.starting("hE")].tolist()
+    return any(text.startswith(RECORD) or text == EARLIER for text in texts)
+
+
+def _check_not_sorted(data: Tableaux, grid: Grid, record: Record) -> None:
+    layout = data.source and data.source.layout
+    if not layout or not record.grouping:
+        return
+    inputs = grid.codes[np.searchsorted(grid.columns, layout.input_column), np.isin(grid.rows, layout.candidate_rows)]
+    if not inputs.all() and (row := moved_candidate(data, record.grouping)) is not None:
+        raise AmbiguousError(
+            f'the candidate "{data.candidates[row]}" now stands under the input '
+            f'"{data.inputs[data.batch.tableau_of[row]]}", in other company than at the last run. Sorting mixes up '
+            "tableaux whose input is on their first row alone. Undo the sort, or go back to an earlier copy. If the "
+            "rows are where you want them, give --moved-rows accept.",
+            replace(grid.where, row=int(layout.candidate_rows[row])),
+            [Choice("The rows are where I want them", {"moved_rows": "accept"})],
+        )
 
 
 def _sheet_name(sheets: Sheets, options: ReadOptions) -> str:
@@ -56,11 +83,13 @@ def _sheet_name(sheets: Sheets, options: ReadOptions) -> str:
         return sheets.names[0]
     ours = summaries(sheets, everywhere=True)
     free = [name for name in sheets.names if name not in _our_sheets(ours) and sheets.grid(name).height]
+    free = [name for name in free if not _is_page(sheets.grid(name))] or free
     headers = {name: find_header(without_comments(sheets.grid(name), ReadOptions())[0], ReadOptions()) for name in free}
     likely = [name for name, header in headers.items() if header and header.sure] or [
         name for name in free if headers[name]
     ]
-    for preferred in (sheets.visible, ours):
+    annotated = [name for name in likely if name in ours or annotations(sheets.grid(name))]
+    for preferred in (sheets.visible, annotated):
         likely = [name for name in likely if name in preferred] or likely
     if len(likely) > 1:
         message = f'several sheets may hold tableaux: {listing(likely, 20)}. Choose one, as with --sheet "{likely[0]}".'
@@ -90,21 +119,27 @@ class Workbook(Format):
         )
         if summary is None:
             return read_grid(grid, source, options)
-        recorded = {key: value for key, value in summary.record.get("reading", {}).items() if not getattr(options, key)}
-        if not options.row and (rows := summary.record.get("rows")) and row_anchors(grid, rows) == rows:
-            recorded["row"] = tuple(rows)
-        data = read_grid(replace(grid, roles=summary.record.get("roles", {})), source, replace(options, **recorded))
+        record = summary.record
+        recorded: dict[str, Any] = {key: value for key, value in record.reading.items() if not getattr(options, key)}
+        if not options.row and record.rows and row_anchors(grid, list(record.rows)) == record.rows:
+            recorded["row"] = tuple(record.rows)
+        data = read_grid(replace(grid, roles=record.roles), source, replace(options, **recorded))
+        if not options.moved_rows:
+            _check_not_sorted(data, grid, record)
         return replace(data, grammars=summary.settle(data, options.weights_from))
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
         from hginterop.formats.xlsx.book import Book
-        from hginterop.formats.xlsx.summary import summary_page, write_summary
+        from hginterop.formats.xlsx.summary import reading_record, summary_page
         from hginterop.formats.xlsx.table import SHEET, add_table
 
         data = replace(data, source=None)
         book, (grammars, remarks) = Book(), grammars_to_write(data, scored)
         _, notes = add_table(book, data)
-        write_summary(book, book.new_page(SUMMARY), summary_page(SHEET, grammars, {}), data, grammars, None, {})
+        record = replace(
+            reading_record(data), columns={}, grammars={g.model or "": stored(g, "user") for g in grammars}
+        )
+        book.lay(book.new_page(SUMMARY), summary_page(SHEET, grammars, {}), record=record.to_json())
         return Written(book.saved(self.name), notes=(*notes, *remarks))
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from hginterop.errors import HGInteropError, Place
-from hginterop.format import Format, Written
+from hginterop.format import Format, Outline, Written
 from hginterop.formats.decode import decode
 from hginterop.formats.grid import words
 from hginterop.formats.grid.delimited import SEPARATORS, separator_of, split
@@ -23,6 +23,7 @@ from hginterop.tableaux import Tableaux
 OWN_CSV = BOM_UTF8 + b'"Input","Output","Frequency",'
 """How the CSV files that we write begin. No spreadsheet saves one so."""
 
+_OWN_TEXT = re.compile(rb"(?:\t\t\t[^\r\n]+\r\n){2}")
 _OTHER_KINDS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"<!DOCTYPE", b"<?xml", b"<html", b"ooBinaryFile")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
@@ -33,11 +34,11 @@ def text_grid(content: bytes, name: str) -> tuple[Grid, str]:
     if "\0" in text:
         message = "this is not plain text, or it is damaged. Save it again as tab-delimited text, CSV or .xlsx."
         raise HGInteropError(message, Place(name))
-    separator = separator_of(text)
+    separator = "," if content.startswith(OWN_CSV) else separator_of(text)
     grid = _under_row_names(split(text, separator, Place(name)))
     if content.startswith(OWN_CSV):
         grid = replace(grid, own=True, roles=dict.fromkeys(grid.texts(0)[3:], "constraint"))
-    return grid, separator
+    return replace(grid, guarded=bool(_OWN_TEXT.match(content))), separator
 
 
 def _under_row_names(grid: Grid) -> Grid:
@@ -78,10 +79,19 @@ class OTSoftText(Format):
 
         return otsoft_text(data, scored, options)
 
+    def companions(self, outline: Outline) -> Sequence[str]:
+        return ["-weights.txt"] if outline.models else []
+
 
 class TSV(OTSoftText):
     name = "tsv"
-    title = "OTSoft tab-delimited text, under another suffix"
+    title = "Tab-delimited text in OTSoft's layout"
+
+    def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
+        written = super().write(data, scored, options)
+        return replace(
+            written, notes=(*written.notes, "OTSoft opens no .tsv file. For OTSoft, end the name with .txt.")
+        )
 
 
 class CSV(OTSoftText):

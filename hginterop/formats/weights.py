@@ -9,9 +9,11 @@ from typing import Any
 
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats.decode import decode
-from hginterop.formats.files import FilePath, load, parse
+from hginterop.formats.disk import FilePath, load
+from hginterop.formats.files import parse
 from hginterop.formats.grid import words
 from hginterop.formats.grid.cells import number_text
+from hginterop.formats.grid.labels import GUARD_NOTE, guarded, quoted_if_needed, unguarded
 from hginterop.formats.grid.signs import check_writable, signed
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.lists import Listing, grids_of
@@ -32,8 +34,11 @@ def weights_file(grammars: Sequence[Grammar], options: WriteOptions) -> tuple[by
     settings = [{key: value for key in _SETTINGS if (value := getattr(g, key)) not in (None, (), {})} for g in grammars]
     lines = [_OURS + json.dumps({"format_version": FORMAT_VERSION, "columns": settings})]
     lines.append("\t".join(["Constraint", *(g.model or "Weight" for g in grammars)]))
-    for k, name in enumerate(grammars[0].names):
-        lines.append("\t".join([" ".join(name.split()), *(number_text(g.weights[k]) for g in grammars)]))
+    plain = [" ".join(name.split()) for name in grammars[0].names]
+    names = guarded(plain, integers=False)
+    notes += [GUARD_NOTE] if names != plain else []
+    for k, name in enumerate(quoted_if_needed(names)):
+        lines.append("\t".join([name, *(number_text(g.weights[k]) for g in grammars)]))
     return "".join(f"{line}\r\n" for line in lines).encode(errors="replace"), notes
 
 
@@ -138,12 +143,11 @@ def _ours(content: bytes, text: str, name: str, options: ReadOptions) -> tuple[G
         _check_version(record, name)
         table = Listing(next(grids_of(content, name)), options.decimal)
         rows, grammars = [row for row in range(table.grid.height) if table.grid.rows[row] > table.grid.rows[1]], []
+        names = unguarded([table.grid.text(row, 0) for row in rows], integers=False)
         for column, settings in enumerate(record["columns"], 1):
             own = options if settings.get("values") == "weights" else replace(options, weight_signs="as-written")
             values = [table.number(row, column, "a weight") for row in rows]
-            grammars.append(
-                _with_settings(_grammar([table.grid.text(row, 0) for row in rows], values, name, own), settings)
-            )
+            grammars.append(_with_settings(_grammar(names, values, name, own), settings))
     except HGInteropError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError):

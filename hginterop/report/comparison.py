@@ -106,4 +106,6 @@ def comparison_report(result: Comparison, validations: Sequence[Validation] = ()
         notes=[*base.notes, *(note for fits in result.sets for note in (*fits.data.notes, *fits.sample.notes))],
         shows_tableaux=False,
         title="Comparison",
+        adopts_fits=False,
+        sources=[fits.data for fits in result.sets],
     )

@@ -16,6 +16,7 @@ from hginterop.report import diagnosis_json
 from hginterop.report.comparison import comparison_report
 from hginterop.report.diagnosis_charts import change_chart, rate_chart
 from hginterop.report.document import Block, Cell, Column, Report, Section, Table
+from hginterop.report.fitting import CHARTS
 
 FIRST_CHANGES, FIRST_PAIRS, FIRST_SQUARES = 3, 4, 6
 """What the terminal and the charts show."""
@@ -180,6 +181,11 @@ def _sections(result: Diagnosis) -> Iterator[Section]:
     if changes and result.counted:
         yield Section("Tests of uniformity", [_test_table(result, len(changes))])
     yield Section("Conclusion", result.conclusion)
+
+
+def chart_names(models: Sequence[str]) -> list[str]:
+    """The charts that a diagnosis may have."""
+    return [*CHARTS, *(f"{scale.name}-changes" for scale in SCALES), *(f"rates-{model}" for model in models)]
 
 
 def diagnosis_report(result: Diagnosis) -> Report:

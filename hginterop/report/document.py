@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from hginterop.scored import Scored
@@ -109,6 +110,15 @@ class Report:
     """For a report on part of a file, the same on all of it: a saved copy of the user's file must lose nothing."""
     methods: Sequence[str] = ()
     """Sentences for a methods paragraph, beyond the models, their settings and the version."""
+
+    adopts_fits: bool = True
+    """Whether fitted weights take the place of those that the user has set in a workbook."""
+    sources: Sequence[Tableaux] = ()
+    """Other tableaux that it was worked out from."""
+
+    def inputs(self) -> list[Path]:
+        """The files of tableaux that it was worked out from."""
+        return [data.source.path for data in (self.data, *self.sources) if data.source and data.source.path]
 
     def all_notes(self) -> list[str]:
         return list(dict.fromkeys([*self.data.notes, *(note for s in self.scored for note in s.notes), *self.notes]))

@@ -9,10 +9,9 @@ import numpy as np
 
 from hginterop.analysis.explain import FEW, Explanation, Steps
 from hginterop.analysis.explaining.contrasts import Match, Ratio, Removal
-from hginterop.analysis.score import score_with
+from hginterop.analysis.score import score_grammar
 from hginterop.arrays import Floats, Ints
 from hginterop.errors import listing
-from hginterop.grammar import left_out_of
 from hginterop.report.charts import probability_chart
 from hginterop.report.document import Block, Cell, Column, Report, Section, Table
 from hginterop.report.scoring import probability_text, settings_lines, share_weights, weights_table
@@ -257,11 +256,12 @@ def explanation_report(result: Explanation) -> Report:
         shows_tableaux=False,
         title=f"Explanation of {result.tableau.inputs[0]}",
         methods=methods,
+        adopts_fits=False,
     )
 
     def whole() -> Report:
         scored = result.whole or [
-            score_with(result.data, case.backend, s.weights, s.origin, s.notes, left_out_of(s.options))
+            score_grammar(result.data, case.backend, s.untempered or replace(s.grammar(), notes=s.notes))
             for case, s in zip(result.cases, result.scored, strict=True)
         ]
         return replace(report, data=result.data, scored=scored)

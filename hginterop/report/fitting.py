@@ -11,6 +11,7 @@ from hginterop.report.charts import dodged
 from hginterop.report.document import Block, Cell, Chart, Column, Report, Section, Series, Table
 from hginterop.report.scoring import settings_lines
 
+CHARTS = ("observed-predicted", "weights")
 MOST_POINTS = 1500
 MOST_WEIGHTS = 40
 LOOSE = (

@@ -1,4 +1,4 @@
-"""Renders a report in the format that a file's suffix names, and saves it."""
+"""Renders a report in the format that a file's suffix names."""
 
 import os
 from importlib import import_module
@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hginterop import registry
 from hginterop.errors import HGInteropError, Place, listing, suggestion
-from hginterop.format import Written
-from hginterop.formats.files import FilePath, format_name, store
+from hginterop.format import Outline, Written
+from hginterop.formats.disk import FilePath
+from hginterop.formats.files import format_name
 from hginterop.known_plugins import install_hint
 from hginterop.options import WriteOptions
 from hginterop.report.document import Report
@@ -53,25 +54,22 @@ def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[
     else:
         with registry.blaming(f'writing the format "{suffix}"'):
             written = registry.formats.get(suffix)().write(report.data, report.scored, options)
-    companions = {target.with_name(target.stem + ending): content for ending, content in written.companions.items()}
+    companions = {_beside(target, ending): content for ending, content in written.companions.items()}
     return {target: written.content, **companions}, written.notes
 
 
-def save(report: Report, path: FilePath, options: WriteOptions) -> tuple[tuple[str, ...], list[Path]]:
-    """Write the file and its companions. Return the notes on them, and their paths."""
-    files, notes = render(report, path, options)
-    source = report.data.source
-    if source and source.format == "xlsx" and not report.scored and Path(source.name).resolve() == Path(path).resolve():
-        raise HGInteropError(
-            "a tidy copy would replace all else in this workbook. Choose another name.", Place(source.name)
-        )
-    for companion in list(files)[1:]:
-        # The user named one file. Another of theirs that happens to have a companion's name is not ours to replace.
-        theirs = not Path(path).exists() or bool(source and Path(source.name).resolve() == companion.resolve())
-        if theirs and companion.exists() and companion.read_bytes() != files[companion]:
-            raise HGInteropError(
-                f"it is in the way of a file that goes with {path}. Move it, or choose another name.",
-                Place(str(companion)),
-            )
-    store(files)
-    return notes, list(files)
+def companions(outline: Outline, path: Path) -> list[Path]:
+    """The files that will go beside this one."""
+    suffix = format_name(path)
+    if RENDERERS.get(suffix) == "pictures":
+        from hginterop.report.pictures import endings
+
+        return [_beside(path, ending) for ending in endings(outline.charts, suffix)]
+    if suffix in RENDERERS:
+        return []
+    with registry.blaming(f'writing the format "{suffix}"'):
+        return [_beside(path, ending) for ending in registry.formats.get(suffix)().companions(outline)]
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.with_name(path.stem + ending)

@@ -67,7 +67,12 @@ def chart_html(chart: Chart) -> str:
     """A chart as inline SVG. Its elements have style attributes, and its only links are to itself or to data."""
     svg = pictures.draw([chart], "svg").decode()
     # On a page, the SVG's style sheet would apply to everything, and its groups' ids would clash with other charts'.
-    svg = re.sub(r"<style.*?</style>|(?<=<g) id=\"[^\"]*\"", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    svg = re.sub(
+        r"<style.*?</style>|<metadata.*?</metadata>|(?<=<g) id=\"[^\"]*\"",
+        "",
+        svg[svg.index("<svg") :],
+        flags=re.DOTALL,
+    )
     return f'<figure class="chart" role="img" aria-label="{escape(chart.title)}">{svg}</figure>'
 
 

@@ -49,14 +49,23 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "hginterop",
     "pdf.fonttype": 42,
 }
-UNDATED: dict[str, dict[str, None]] = {
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": {"CreationDate": None},
-    "png": {},
+UNDATED: dict[str, dict[str, str | None]] = {
+    "svg": {"Creator": "hginterop", "Date": None, "Format": None, "Type": None},
+    "pdf": {"Creator": "hginterop", "CreationDate": None},
+    "png": {"Software": "hginterop"},
 }
 
 # matplotlib's settings and font objects belong to the whole process.
 _drawing = threading.Lock()
+
+
+def endings(names: Sequence[str], suffix: str) -> list[str]:
+    """The ending of each chart's own file. A lone chart needs none."""
+    found: list[str] = []
+    for number, name in enumerate(names if len(names) > 1 else (), 1):
+        stem = re.sub(r"[^\w-]+", "-", name)
+        found.append(f"-{stem}-{number}.{suffix}" if f"-{stem}.{suffix}" in found else f"-{stem}.{suffix}")
+    return found
 
 
 def render(report: Report, suffix: str) -> Written:
@@ -66,9 +75,7 @@ def render(report: Report, suffix: str) -> Written:
         raise HGInteropError("there is nothing to draw: pictures need weights or frequencies.")
     companions: dict[str, bytes] = {}
     with task("Drawing", 2 * len(charts)) as advance:
-        for number, chart in enumerate(charts if len(charts) > 1 else (), 1):
-            name = re.sub(r"[^\w-]+", "-", chart.name)
-            ending = f"-{name}.{suffix}" if f"-{name}.{suffix}" not in companions else f"-{name}-{number}.{suffix}"
+        for ending, chart in zip(endings([chart.name for chart in charts], suffix), charts, strict=False):
             companions[ending] = draw([chart], suffix)
             advance(1)
         content = draw(charts, suffix)

@@ -111,7 +111,7 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch, failure
     out = tmp_path / "out.xlsx"
     out.write_bytes(b"old")
     monkeypatch.setattr(os, "fsync", fail)
-    assert run("score", THREE, "--weights", "15,8,8", "-o", out).status in (1, 130)
+    assert run("score", THREE, "--weights", "15,8,8", "-o", out, "--overwrite").status in (1, 130)
     assert list(tmp_path.iterdir()) == [out]
     assert out.read_bytes() == b"old"
 

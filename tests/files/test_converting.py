@@ -92,12 +92,36 @@ def test_otsoft_text(tmp_path):
     assert "rounds" in done.err
 
 
-def test_csv_labels_stay_text_in_a_spreadsheet(tmp_path):
+@pytest.mark.parametrize("suffix", ["csv", "txt", "tsv"])
+def test_labels_stay_text_in_a_spreadsheet(tmp_path, suffix):
     labels = ["=1+1", "-um-", "007", "1-2", "+x", "1e3"]
-    hginterop.write(hginterop.read([np.eye(6)], candidates=[labels]), path := tmp_path / "a.csv")
-    assert len(list(csv.reader(path.open(encoding="utf-8-sig")))) == 7
-    column = [cell.value for cell in openpyxl.load_workbook(libreoffice(path, "xlsx")).active["B"][1:]]
-    assert [text.removeprefix("'") for text in column] == labels
+    data = hginterop.read([np.eye(6)], candidates=[labels], constraints=labels)
+    hginterop.write(hginterop.score(data, "maxent", range(6)), path := tmp_path / f"a.{suffix}")
+    for file in (path, weights := tmp_path / "a-weights.txt"):
+        rows = list(csv.reader(file.open(encoding="utf-8-sig"), delimiter="," if file.suffix == ".csv" else "\t"))
+        assert [row[file == path] for row in rows[-6:]] == [f"'{label}" for label in labels]
+    assert hginterop.score(hginterop.read(path), "maxent", weights).weights.tolist() == list(range(6))
+    if suffix == "csv":
+        column = [cell.value for cell in openpyxl.load_workbook(libreoffice(path, "xlsx")).active["B"][1:]]
+        assert [text.removeprefix("'") for text in column] == labels
+
+
+@pytest.mark.parametrize("resaved", [False, True])
+def test_a_tab_in_a_label_survives_csv(tmp_path, resaved):
+    data = hginterop.read(
+        [np.eye(2)], frequencies=[[1, 2]], inputs=["x\ty"], candidates=[["a\tb", "c"]], constraints=["A\tB", "C"]
+    )
+    hginterop.write(data, path := tmp_path / "a.csv")
+    if resaved:
+        path.write_bytes(path.read_bytes()[3:])
+    assert essentials(hginterop.read(path)) == essentials(data)
+
+
+def test_what_is_said_of_otsoft_is_true(tmp_path):
+    (source := tmp_path / "a.csv").write_text("Input,Output,Frequency,A,B\n1,a,3,40000,0\n1,b,1,0,1\n")
+    assert "OTSoft" not in run("convert", source, tmp_path / "b.txt").err
+    assert "\r\n1\ta\t3\t40000" in (tmp_path / "b.txt").read_bytes().decode()
+    assert "OTSoft opens no .tsv" in run("convert", source, tmp_path / "b.tsv").err
 
 
 def test_all_negative_values_need_an_option_in_text_but_not_in_a_workbook(tmp_path):

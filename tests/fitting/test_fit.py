@@ -75,6 +75,18 @@ def test_prior_files(tmp_path):
             hginterop.fit(coda(), prior=path)
 
 
+def test_the_sign_of_the_maxent_grammar_tools_means(tmp_path):
+    def weights(mean, **signs):
+        (path := tmp_path / "p.txt").write_text(f"Max\t{mean}\t0.00001\nCoda\t0\t0.00001")
+        return hginterop.fit(coda(), prior=path, prior_kind="variance", **signs).weights
+
+    with pytest.raises(hginterop.AmbiguousError, match=r"B1.*prior.signs"):
+        weights(10)
+    assert weights(-10) == pytest.approx([0, 10], abs=0.01)
+    assert weights(10, prior_signs="as-written") == pytest.approx([0, 10], abs=0.01)
+    assert weights(10, prior_signs="negative") == pytest.approx([0, 0], abs=0.01)
+
+
 def test_the_maxent_grammar_tools_weights():
     data = hginterop.read(corpus_file("JapaneseLoanword.txt"))
     fit = hginterop.fit(data, prior=corpus_file("JLConstraint.txt"), prior_kind="variance")

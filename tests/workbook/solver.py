@@ -4,13 +4,16 @@ import re
 import zipfile
 from contextlib import contextmanager
 
+import numpy as np
 import openpyxl
+import pytest
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 from openpyxl.workbook.defined_name import DefinedName
+from scipy.special import softmax
 
-from tests.support import workbook
+from tests.support import run, workbook
 
 ROWS = [
     ["Input", "Output", "Frequency", "*Coda", "Max", "Dep", "Harmony"],
@@ -72,3 +75,28 @@ def editing(path):
 
 def beside(sheet, label, offset=1):
     return next(cell for cell in sheet["A"] if cell.value == label).offset(0, offset)
+
+
+def maxent(weights, extra=()):
+    marks = np.array([[cell or 0 for cell in row[3:]] for row in ROWS[2:]])
+    harmony = -marks @ weights
+    return pytest.approx([*softmax(harmony[:3]), *softmax([*harmony[3:], *extra])])
+
+
+def again(path, *words, verb="score"):
+    done = run(verb, path, "-o", path, *words)
+    assert done.status == 0, done.err
+    return done
+
+
+def paste(sheet, cells, row, column, cut=False):
+    """Copy a range so that its corner is at that row and column. Return what was pasted, by row and column."""
+    source = [cell for line in sheet[cells] for cell in line]
+    down, across = row - source[0].row, column - source[0].column
+    pasted = {(c.row + down, c.column + across): c.value for c in source if c.value is not None}
+    for cell in source if cut else ():
+        cell.value = None
+    for place, value in pasted.items():
+        sheet.cell(*place).value = value
+    # As openpyxl will store them.
+    return {place: float(f"{v:.16g}") if isinstance(v, float) else v for place, v in pasted.items()}

@@ -8,23 +8,10 @@ import numpy as np
 import openpyxl
 import pytest
 from openpyxl.worksheet.table import Table
-from scipy.special import softmax
 
 import hginterop
 from tests.support import CORPUS, FIXTURES, SCHWA, THREE, essentials, libreoffice, manifest, read_corpus, run
-from tests.workbook.solver import ROWS, beside, cells, editing, ours
-
-
-def maxent(weights, extra=()):
-    marks = np.array([[cell or 0 for cell in row[3:]] for row in ROWS[2:]])
-    harmony = -marks @ weights
-    return pytest.approx([*softmax(harmony[:3]), *softmax([*harmony[3:], *extra])])
-
-
-def again(path, *words, verb="score"):
-    done = run(verb, path, "-o", path, *words)
-    assert done.status == 0, done.err
-    return done
+from tests.workbook.solver import again, beside, cells, editing, maxent, ours
 
 
 def assert_survives(before, after):

@@ -122,7 +122,7 @@ def prior_of(data: Tableaux, options: FitOptions) -> Prior:
     else:
         from hginterop.formats.priors import read_priors
 
-        read = read_priors(options.prior, options.prior_kind)
+        read = read_priors(options.prior, options.prior_kind, options.prior_signs)
         pairs = zip(read.mu, read.sigma, strict=True)
         named, notes = _by_column(data, zip(read.names, pairs, strict=True), str(options.prior)), tuple(read.notes)
     for column, (mean, sd) in named.items():

@@ -37,12 +37,16 @@ class FitOptions:
     starts: int = 8
     """How many starting points to try where the likelihood may have several peaks."""
     seed: int = 0
+    prior_signs: Literal["negative", "as-written"] | None = None
+    """Whether each mean in the prior file stands for its opposite."""
 
     def __post_init__(self) -> None:
         if self.intervals not in INTERVALS:
             raise HGInteropError(f'intervals is one of {listing(INTERVALS)}, not "{self.intervals}"')
         if self.prior_kind not in (None, "sd", "variance"):
             raise HGInteropError(f'the kind of a prior file is sd or variance, not "{self.prior_kind}"')
+        if self.prior_signs not in (None, "negative", "as-written"):
+            raise HGInteropError(f'the signs of a prior file are negative or as-written, not "{self.prior_signs}"')
         if not 0.5 <= self.level < 1:
             raise HGInteropError(f"the level of the intervals lies between 0.5 and 1, as 0.95 does, not {self.level:g}")
         if not 1 <= self.starts <= 10_000:

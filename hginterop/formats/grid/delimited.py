@@ -21,6 +21,7 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "spa
 _QUOTE, _NEWLINE = ord('"'), ord("\n")
 _SAMPLE = 2**16
 _QUOTED = r'"[^"\t\n]*"'
+_QUOTED_CELL = re.compile(r'^"(?:[^"]|"")*+"(?=[,;])|(?<=[,;])"(?:[^"]|"")*+"(?=[,;]|$)')
 _OF_SPACES = np.isin(np.arange(256), list(SPACES.encode()))
 
 Bytes = NDArray[np.uint8]
@@ -30,6 +31,8 @@ def separator_of(text: str) -> str:
     """Tabs, if many lines have them; otherwise the commonest of the others outside quotation marks."""
     sample = text.lstrip()[:_SAMPLE]
     lines = [line for line in re.split(r"[\r\n]+", sample, maxsplit=200)[:200] if line]
+    # A label may hold a tab, in a quoted cell among those of another separator.
+    lines = [_QUOTED_CELL.sub('""', line) for line in lines]
     if 3 * sum("\t" in line.rstrip("\t") for line in lines) >= len(lines):
         return "\t"
     bare = re.sub(_QUOTED, "", "\n".join(lines))

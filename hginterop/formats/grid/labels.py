@@ -19,8 +19,16 @@ END_OF_TABLEAUX = "[end of tableaux]"
 MARK = " †"
 """Ends the heading of each column that we add."""
 
-_OURS = re.compile(rf"(?:Observed|Harmony|(?:H|P|P overt)\(.+\)){MARK}")
+OLD = " old"
+"""Follows the mark on a column that we no longer update."""
+GUARD_NOTE = (
+    "Labels that a spreadsheet would take for a formula, number or date have an apostrophe before them. "
+    "hginterop drops it."
+)
+
+_OURS = re.compile(rf"(?:Observed|Harmony|(?:H|P|P overt)\(.+\)){MARK}(?:{OLD})?")
 _TAG = re.compile(r" ?\{#[0-9]+\}\Z")
+_INTEGER = re.compile(r"'*(?:0|[1-9][0-9]{0,10})")
 # What a spreadsheet takes for a formula, a number, a date or a truth value when it opens a CSV file.
 _NOT_TEXT = re.compile(
     r"'*(?:[-+=@#−＝＋－＠]|[(.,$€£]*\s*\d[\d\s.,:/%)eE+-]*(?:[ap]m?)?\Z|(?:true|false)\Z"
@@ -31,12 +39,23 @@ _NOT_TEXT = re.compile(
 
 
 def annotations(grid: Grid) -> dict[int, tuple[int, str]]:
-    """The file's columns that an earlier run added, each with the row and text of its heading."""
+    """The file's columns of our results, and copies of them, each with the row and text of its heading.
+
+    A heading that was pasted under other cells does not make their column ours.
+    """
     texts = grid.values.texts
     codes = [code for code in grid.values.starting("HOP").tolist() if _OURS.fullmatch(texts[code])]
-    columns, rows = np.nonzero(np.isin(grid.codes, codes)) if codes else ((), ())
+    if not codes:
+        return {}
+    headings = np.isin(grid.codes, codes)
+    columns = np.flatnonzero(headings.any(axis=1))
+    rows = headings[columns].argmax(axis=1)
+    above = np.array([np.count_nonzero(grid.codes[c, :r]) for c, r in zip(columns, rows, strict=True)])
+    # A title or a note may stand over a heading, in the row of the others.
+    heads = (above == 0) | np.isin(rows, rows[above == 0] if (above == 0).any() else rows.min())
     return {
-        int(grid.columns[c]): (int(grid.rows[r]), grid.text(int(r), int(c))) for c, r in zip(columns, rows, strict=True)
+        int(grid.columns[c]): (int(grid.rows[r]), grid.text(r, c))
+        for c, r in zip(columns[heads].tolist(), rows[heads].tolist(), strict=True)
     }
 
 
@@ -71,16 +90,32 @@ def untagged(labels: list[str]) -> list[str]:
     return [_TAG.sub("", label) for label in labels] if "{#" in "".join(labels) else labels
 
 
-def guarded(labels: Sequence[str]) -> list[str]:
-    """With an apostrophe before each label that a spreadsheet would not keep as text."""
-    changed = {label: f"'{label}" for label in set(labels) if _NOT_TEXT.match(label)}
+def _at_risk(label: str, integers: bool) -> bool:
+    return bool(_NOT_TEXT.match(label)) and (integers or not _INTEGER.fullmatch(label))
+
+
+def guarded(labels: Sequence[str], integers: bool = True) -> list[str]:
+    """With an apostrophe before each label that a spreadsheet would not keep as text.
+
+    Without `integers`, a label such as 12 is left alone, since it looks the same as a number.
+    """
+    changed = {label: f"'{label}" for label in set(labels) if _at_risk(label, integers)}
     return [changed.get(label, label) for label in labels]
 
 
-def unguarded(labels: list[str]) -> list[str]:
+def unguarded(labels: list[str], integers: bool = True) -> list[str]:
     if "\0'" not in "\0" + "\0".join(labels):
         return labels
-    return [label[1:] if label[:1] == "'" and _NOT_TEXT.match(label) else label for label in labels]
+    return [label[1:] if label[:1] == "'" and _at_risk(label, integers) else label for label in labels]
+
+
+def quoted(labels: Sequence[str]) -> list[str]:
+    return ['"' + label.replace('"', '""') + '"' for label in labels]
+
+
+def quoted_if_needed(labels: Sequence[str]) -> list[str]:
+    """For tab-delimited text, where only a label that would be read as quoted is quoted."""
+    return [quoted([label])[0] if len(label) > 1 and label[0] == label[-1] == '"' else label for label in labels]
 
 
 def without_hands(labels: list[str]) -> tuple[list[str], Ints]:

@@ -159,7 +159,7 @@ def _plain_inputs(header: Header, inputs: list[str]) -> list[str]:
 
 
 def _restored(grid: Grid, texts: list[str]) -> list[str]:
-    return labels.untagged(labels.unguarded(texts) if grid.own else texts)
+    return labels.untagged(labels.unguarded(texts, integers=grid.own) if grid.own or grid.guarded else texts)
 
 
 def _candidates(grid: Grid, header: Header, body: Body) -> tuple[list[str], Ints, list[str], Ints]:

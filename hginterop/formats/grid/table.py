@@ -120,6 +120,8 @@ class Grid:
     """The role that an earlier run gave to the column under each of these headings."""
     own: bool = False
     """Whether this is a CSV file as we write them."""
+    guarded: bool = False
+    """Whether it is laid out as our OTSoft text is, in which an apostrophe keeps a label from being a formula."""
 
     @classmethod
     def of_cells(cls, rows: Ints, columns: Ints, codes: Codes, values: Values, where: Place) -> "Grid":

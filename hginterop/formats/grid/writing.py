@@ -10,7 +10,7 @@ from hginterop.arrays import Floats
 from hginterop.errors import listing
 from hginterop.format import Written, grammars_to_write
 from hginterop.formats.grid.cells import number_text
-from hginterop.formats.grid.labels import guarded, written_labels, written_names
+from hginterop.formats.grid.labels import GUARD_NOTE, guarded, quoted, quoted_if_needed, written_labels, written_names
 from hginterop.formats.grid.signs import check_writable
 from hginterop.formats.weights import weights_file
 from hginterop.options import WriteOptions
@@ -24,10 +24,6 @@ def _texts(values: Floats, zero: str) -> list[str]:
         places
     ].tolist()
     return texts
-
-
-def _quoted(labels: Sequence[str]) -> list[str]:
-    return ['"' + label.replace('"', '""') + '"' for label in labels]
 
 
 def _file(
@@ -62,9 +58,11 @@ def otsoft_text(data: Tableaux, scored: Sequence[Scored], options: WriteOptions)
     if re.search(r"[\t\r\n]", "".join(labels)):
         notes.append("Tabs and line breaks inside labels are written as spaces, since OTSoft's text has no quoting.")
         groups = [[re.sub(r"[\t\r\n]+", " ", label) for label in group] for group in groups]
+    if (safe := [guarded(group, integers=False) for group in groups]) != groups:
+        notes.append(GUARD_NOTE)
+        groups = safe
     if '"' in "".join(labels):
-        # Only a label that would be read as quoted is quoted.
-        groups = [[_quoted([t])[0] if len(t) > 1 and t[0] == t[-1] == '"' else t for t in group] for group in groups]
+        groups = list(map(quoted_if_needed, groups))
     if foreign := [label for label in dict.fromkeys(labels) if not label.isascii()]:
         notes.append(
             "The file is in UTF-8. OTSoft expects a Windows code page, and will garble labels such as "
@@ -72,8 +70,6 @@ def otsoft_text(data: Tableaux, scored: Sequence[Scored], options: WriteOptions)
         )
     if (data.violations != np.rint(data.violations)).any():
         notes.append("OTSoft rounds fractional violations to whole numbers. They are written in full.")
-    if np.abs(data.violations).max() > 32_767:
-        notes.append("OTSoft may not take violations above 32,767. They are written in full.")
     names, short, inputs, candidates = groups
     column = np.full(len(candidates), "", dtype=object)
     column[data.offsets[:-1]] = inputs
@@ -87,16 +83,13 @@ def maxent_ot_csv(data: Tableaux, scored: Sequence[Scored], options: WriteOption
     plain = [written_names(data.constraints), inputs, candidates]
     names, inputs, candidates = safe = list(map(guarded, plain))
     if safe != plain:
-        notes.append(
-            "Labels that a spreadsheet would take for a formula, number or date have an apostrophe before "
-            "them. hginterop drops it."
-        )
+        notes.append(GUARD_NOTE)
     if data.abbreviations != data.constraints:
         notes.append("CSV for maxent.ot has one header row, so the abbreviations are left out.")
-    column = np.repeat(np.array(_quoted(inputs), dtype=object), data.batch.sizes)
+    column = np.repeat(np.array(quoted(inputs), dtype=object), data.batch.sizes)
     # With its input on every row, a tableau that repeats its own list of candidates would be read as two.
     if len(set(zip(data.batch.tableau_of.tolist(), candidates, strict=True))) < len(candidates):
         column[np.setdiff1d(np.arange(len(column)), data.offsets)] = ""
-    columns = [column.tolist(), _quoted(candidates), *(_texts(v, "0") for v in (data.frequencies, *data.violations.T))]
-    header = ",".join(_quoted(["Input", "Output", "Frequency", *names]))
+    columns = [column.tolist(), quoted(candidates), *(_texts(v, "0") for v in (data.frequencies, *data.violations.T))]
+    header = ",".join(quoted(["Input", "Output", "Frequency", *names]))
     return _file(data, scored, options, [header, *map(",".join, zip(*columns, strict=True))], notes, BOM_UTF8)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from hginterop.format import Format, Written
+from hginterop.format import Format, Outline, Written
 from hginterop.formats.praat.objects import is_praat
-from hginterop.formats.praat.reading import read_praat
+from hginterop.formats.praat.reading import COMPANION, read_praat
 from hginterop.hookspecs import hookimpl
 from hginterop.options import ReadOptions, WriteOptions
 from hginterop.scored import Scored
@@ -26,6 +26,12 @@ class PraatGrammar(Format):
 
         return grammar_file(data, scored, options, together=isinstance(self, PraatCollection))
 
+    def companions(self, outline: Outline) -> Sequence[str]:
+        endings = ["-weights.txt"] if outline.models > 1 else []
+        if outline.data.frequencies.any() and not isinstance(self, PraatCollection):
+            endings.append(COMPANION)
+        return endings
+
 
 class PraatCollection(PraatGrammar):
     name = "collection"
@@ -40,6 +46,9 @@ class PraatPairs(PraatGrammar):
         from hginterop.formats.praat.writing import pair_distribution
 
         return pair_distribution(data)
+
+    def companions(self, outline: Outline) -> Sequence[str]:
+        return ()
 
 
 @hookimpl

@@ -46,7 +46,7 @@ def pair_distribution(data: Tableaux) -> Written:
     if not data.frequencies.any():
         raise HGInteropError("there are no frequencies to write to a PairDistribution.")
     note = "A PairDistribution holds only the frequencies. For the violations and weights, write an .OTGrammar file."
-    return Written(_file("PairDistribution", _pair_lines(data)), notes=(note,))
+    return Written(_file("PairDistribution", ["! Written by hginterop", *_pair_lines(data)]), notes=(note,))
 
 
 def _scale(data: Tableaux, grammar: Grammar | None, strategy: str) -> int:

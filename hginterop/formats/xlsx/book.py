@@ -1,69 +1,19 @@
-"""A workbook that is being edited, and the pages that we lay out in it."""
+"""A workbook that is being edited."""
 
 import re
-import textwrap
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from hginterop.formats.grid.table import Grid
-from hginterop.formats.xlsx.ownership import fingerprint, packed, unpacked
+from hginterop.arrays import Floats, Ints
+from hginterop.formats.xlsx import imprint
+from hginterop.formats.xlsx.imprint import Cells, Held
 from hginterop.formats.xlsx.package import BOOK_TYPES, Package
+from hginterop.formats.xlsx.page import Page
 from hginterop.formats.xlsx.scanning import columns_named
 from hginterop.formats.xlsx.sheet import Sheet, Value
-from hginterop.formats.xlsx.styles import HEADING, Style, Styles
-
-LINE = 120
-"""Characters in a line of running text."""
-
-
-def width_of(texts: Sequence[object], most: int = 45) -> float:
-    """A column width that fits the texts, within reason."""
-    return min(max(map(len, map(str, texts)), default=0), most) * 1.1 + 2.5
-
-
-def aligned(numeric: Sequence[bool]) -> list[Style]:
-    """A style for each column of a table. Text that follows numbers is set in, so as not to touch them."""
-    return [
-        Style(align="right" if own else "left", indent=not own and before)
-        for own, before in zip(numeric, [False, *numeric], strict=False)
-    ]
-
-
-@dataclass
-class Page:
-    """Cells by row and column, written from the top down."""
-
-    cells: dict[tuple[int, int], tuple[Value, Style]] = field(default_factory=dict)
-    widths: dict[int, float] = field(default_factory=dict)
-    height: int = 0
-
-    def line(self, text: str = "", style: Style | None = None) -> None:
-        for part in text.split("\n"):
-            for line in textwrap.wrap(part, LINE, break_on_hyphens=False) or [""]:
-                if line:
-                    self.cells[self.height, 0] = line, style or Style()
-                self.height += 1
-
-    def row(self, cells: Sequence[tuple[Value, Style]]) -> None:
-        """Columns widen to fit their text, except that the last may run on."""
-        for column, (value, style) in enumerate(cells):
-            self.cells[self.height, column] = value, style
-            if isinstance(value, str) and (column < len(cells) - 1 or style.align != "left" or style.wrap):
-                needed = width_of([value], 18 if style.wrap else 60)
-                self.widths[column] = max(self.widths.get(column, 11.0), needed)
-        self.height += 1
-
-    def headings(self, titles: Sequence[str], numeric: Sequence[bool]) -> None:
-        styles = (
-            replace(style, bold=True, fill=HEADING.fill, lines=HEADING.lines, wrap=True) for style in aligned(numeric)
-        )
-        self.row(list(zip(titles, styles, strict=True)))
-
-    def prints(self) -> str:
-        values = (value for value, _ in self.cells.values())
-        return packed(map(fingerprint, [*values, "∞", "-∞"]))
+from hginterop.formats.xlsx.styles import Style, Styles
 
 
 class Book:
@@ -99,36 +49,62 @@ class Book:
         self.sheet(name).set_view(lines=False)
         return name
 
-    def lay(
-        self, name: str, page: Page, old: Grid | None = None, prints: str = "", taken: Container[object] = ()
-    ) -> int:
-        """Put a page on a sheet in place of our old one, and return the row at which it starts.
+    def put(
+        self,
+        name: str,
+        column: int,
+        rows: Ints,
+        values: Sequence[Value] | Floats,
+        styles: Ints,
+        blanks: Mapping[int, int],
+    ) -> None:
+        """Write cells of one column. `blanks` has the styles of its empty cells, whose user's touches are kept."""
+        styles = styles.copy()
+        for k in np.flatnonzero(np.isin(rows, list(blanks))).tolist() if blanks else ():
+            styles[k] = self.styles.with_touches(int(styles[k]), blanks[int(rows[k])])
+        self.sheet(name).put(column, rows, values, styles)
 
-        `old` is what the sheet holds, `prints` are our old page's, and `taken` are the places of edits that have been
-        taken in. Any other cell is the user's, and stays. If one is in the way, the page goes under them all.
-        """
-        sheet, ours, theirs = self.sheet(name), unpacked(prints), {}
-        values = {} if old is None else old.filled()
+    def write(self, name: str, cells: Mapping[tuple[int, int], tuple[Value, Style]]) -> None:
+        """Write cells, each in a place that holds nothing."""
+        columns: dict[int, list[tuple[int, Value, int]]] = {}
+        for (row, column), (value, style) in cells.items():
+            columns.setdefault(column, []).append((row, value, self.styles[style]))
+        blanks = self.sheet(name).blank_styles(columns)
+        for column, own in columns.items():
+            rows, values, styles = zip(*own, strict=True)
+            self.put(name, column, np.array(rows), values, np.array(styles), blanks[column])
+
+    def clear(self, name: str, cells: Cells, ours: Container[tuple[int, int]]) -> Cells:
+        """Erase our cells from a sheet that holds `cells`, and return the rest. A formula is never ours."""
+        theirs = {}
 
         def is_ours(row: int, column: int, xml: str) -> bool:
-            value = values.get((row, column), "")
-            if "<f" not in xml and (value == "" or (row, column) in taken or fingerprint(value) in ours):
+            if "<f" not in xml and ((row, column) in ours or (row, column) not in cells):
                 return True
-            theirs[row, column] = value
+            theirs[row, column] = cells.get((row, column), "")
             return False
 
-        sheet.erase(None, is_ours)
+        self.sheet(name).erase(None, is_ours, self.styles.touches)
+        return theirs
+
+    def lay(self, name: str, page: Page, old: Held | None = None, record: Mapping[str, Any] | None = None) -> int:
+        """Put a page on a sheet in place of our old one, and return the row at which it starts.
+
+        Any other cell is the user's, and stays. If one is in the way, the page goes under them all. With a `record`,
+        that is hidden on the sheet, along with what the next run needs to find this page.
+        """
+        theirs = self.clear(name, old.cells, old.ours) if old else {}
         same = {place for place, value in theirs.items() if place in page.cells and page.cells[place][0] == value}
         top = 2 + max(row for row, _ in theirs) if theirs.keys() & page.cells.keys() - same else 0
-        columns: dict[int, list[tuple[int, Value, int]]] = {}
-        for (row, column), (value, style) in page.cells.items():
-            if top or (row, column) not in same:
-                columns.setdefault(column, []).append((top + row, value, self.styles[style]))
-        for column, cells in columns.items():
-            rows, contents, styles = zip(*cells, strict=True)
-            sheet.put(column, np.array(rows), contents, styles)
+        cells = {(top + r, c): cell for (r, c), cell in page.cells.items() if top or (r, c) not in same}
+        if record is not None:
+            hidden = imprint.stamp({place: value for place, (value, _) in cells.items()}, top, record, theirs)
+            cells |= {place: (text, Style()) for place, text in hidden.items()}
+            columns = [column for _, column in hidden]
+            self.sheet(name).set_columns(min(columns), max(columns), hidden="1", width="9")
+        self.write(name, cells)
         for column, width in page.widths.items():
-            sheet.set_width(column, width)
+            self.sheet(name).widen(column, width)
         return top
 
     def saved(self, suffix: str = "xlsx") -> bytes:

@@ -10,6 +10,7 @@ from itertools import count
 from urllib.parse import unquote
 
 from hginterop.formats.xlsx.markup import DECLARATION, MAIN, RELATIONS, Element, attributes, tag, unprefixed
+from hginterop.formats.xlsx.theme import THEME
 
 TYPES = "[Content_Types].xml"
 OFFICE = "application/vnd.openxmlformats-officedocument."
@@ -19,6 +20,7 @@ BOOK_TYPES = {
 }
 BLOCK = 2**20
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006/"
+_RELATIONS_TYPE = "application/vnd.openxmlformats-package.relationships+xml"
 _BOOK_ORDER = (
     *("fileVersion", "fileSharing", "workbookPr", "workbookProtection", "bookViews", "sheets", "functionGroups"),
     *("externalReferences", "definedNames", "calcPr"),
@@ -35,16 +37,16 @@ class Package:
         self._changed: dict[str, Iterable[str] | None] = {}
         self._strict = False
         if not content:
-            relations = "application/vnd.openxmlformats-package.relationships+xml"
             defaults = [
-                {"Extension": "rels", "ContentType": relations},
+                {"Extension": "rels", "ContentType": _RELATIONS_TYPE},
                 {"Extension": "xml", "ContentType": "application/xml"},
             ]
             self.write(
                 TYPES, f'<Types xmlns="{_PACKAGE}content-types">{"".join(tag("Default", d) for d in defaults)}</Types>'
             )
             book = f'<workbook xmlns="{MAIN}"><bookViews><workbookView/></bookViews><sheets/></workbook>'
-            self.add("", "officeDocument", "xl/workbook{}.xml", BOOK_TYPES["xlsx"], book)
+            path, _ = self.add("", "officeDocument", "xl/workbook{}.xml", BOOK_TYPES["xlsx"], book)
+            self.add(path, "theme", "xl/theme/theme{}.xml", OFFICE + "theme+xml", THEME)
         self.book = self.linked("", "officeDocument")[0]
         self._strict = "purl.oclc.org" in self.element(self.book).attributes.get("xmlns", "")
 
@@ -117,6 +119,8 @@ class Package:
         values = {"Id": link, "Type": self.dialect(f"{RELATIONS}/{kind}"), "Target": target}
         relations.children.append(tag("Relationship", values))
         self.write(where, relations)
+        if not any(attributes(c).get("Extension", "").casefold() == "rels" for c in self.element(TYPES).children):
+            self.declare(where, _RELATIONS_TYPE)
         return path, self.dialect(f'xmlns:r="{RELATIONS}" r:id="{link}"')
 
     def remove(self, owner: str, link: str) -> None:
@@ -127,8 +131,9 @@ class Package:
         for own, (kind, _) in self.links(path).items():
             if kind in ("chartStyle", "chartColorStyle"):
                 self.remove(path, own)
-        self._changed[path] = self._changed[self._relations(path)[0]] = None
-        self.declare(path, None)
+        for part in (path, self._relations(path)[0]):
+            self._changed[part] = None
+            self.declare(part, None)
 
     def declare(self, part: str, content_type: str | None) -> None:
         types = self.element(TYPES)
@@ -177,6 +182,8 @@ class Package:
         """The same content always gives the same bytes."""
         buffer, changed = BytesIO(), {part.casefold(): part for part in self._changed}
         with zipfile.ZipFile(buffer, "w", compression, compresslevel=2) as archive:
+            # Any program that saves the workbook drops this, so it marks one that is still as we wrote it.
+            archive.comment = b"Written by hginterop"
             for key in dict.fromkeys([*self._stored, *changed]):
                 if key in changed and (pieces := self._changed[changed[key]]) is not None:
                     with archive.open(changed[key], "w") as file:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from hginterop.arrays import Floats, Ints
 from hginterop.errors import column_letters
 from hginterop.formats.grid.cells import number_text
+from hginterop.formats.grid.table import Span
 from hginterop.formats.xlsx.markup import LONGEST_TEXT, Element, attributes, tag, text
 from hginterop.formats.xlsx.scanning import CELL_REST, SheetXML, column_number, span
 from hginterop.progress import task
@@ -25,6 +26,7 @@ ORDER = (
     *("smartTags", "drawing"),
 )
 _ROWS_AT_ONCE = 4096
+_STYLE = r'(?=(?:[^>]*? s="(\d+)")?)'
 _CELL = re.compile(rf'(<c r="([A-Z]+)\d+{CELL_REST})', re.DOTALL)
 
 
@@ -78,14 +80,36 @@ class Sheet(SheetXML):
         ordered = values[order] if isinstance(values, np.ndarray) else [values[k] for k in order.tolist()]
         self._stripes.append(_Stripe(column, places[order], ordered, kinds[order]))
 
-    def erase(self, columns: Iterable[int] | None, wanted: Callable[[int, int, str], bool]) -> None:
-        """Remove the cells, of some columns or of all, that `wanted` picks by row, column and XML."""
+    def erase(
+        self, columns: Iterable[int] | None, wanted: Callable[[int, int, str], bool], keeps: Callable[[int], object]
+    ) -> None:
+        """Empty the cells, of some columns or of all, that `wanted` picks by row, column and XML.
+
+        One stays as a blank if `keeps` is true of its style.
+        """
         letters = "[A-Z]+" if columns is None else "|".join(map(column_letters, columns))
-        pattern = re.compile(rf'<c r="({letters})(\d+){CELL_REST}', re.DOTALL)
+        pattern = re.compile(rf'<c r="({letters})(\d+){_STYLE}{CELL_REST}', re.DOTALL)
+
+        def replacement(cell: re.Match[str]) -> str:
+            if not wanted(int(cell[2]) - 1, column_number(cell[1]), cell[0]):
+                return cell[0]
+            return f'<c r="{cell[1]}{cell[2]}" s="{cell[3]}"/>' if cell[3] and keeps(int(cell[3])) else ""
+
         for k, block in enumerate(self.blocks):
-            self.blocks[k] = pattern.sub(
-                lambda c: "" if wanted(int(c[2]) - 1, column_number(c[1]), c[0]) else c[0], block
-            )
+            self.blocks[k] = pattern.sub(replacement, block)
+
+    def blank_styles(self, columns: Iterable[int]) -> dict[int, dict[int, int]]:
+        """By column and row, the style of each cell that has one but holds nothing."""
+        found: dict[int, dict[int, int]] = {column: {} for column in columns}
+        pattern = rf'<c r="({"|".join(map(column_letters, found))})(\d+)"[^>]*? s="(\d+)"[^>]*?(?:/>|></c>)'
+        for letters, row, style in self._found(pattern) if found else ():
+            found[column_number(letters)][int(row) - 1] = int(style)
+        return found
+
+    def first_style(self) -> int:
+        """The style of cell A1."""
+        found = re.search(rf'<c r="A1(?="){_STYLE}', self.blocks[0])
+        return int(found[1] or 0) if found else 0
 
     def set_columns(self, first: int, last: int, **settings: str) -> None:
         """Give columns a width, say. Whatever else they had stays."""
@@ -102,6 +126,14 @@ class Sheet(SheetXML):
 
     def set_width(self, column: int, width: float) -> None:
         self.set_columns(column, column, width=f"{width:.1f}", customWidth="1")
+
+    def widen(self, column: int, width: float) -> None:
+        """Make a column that wide, unless it has been made wider."""
+        for own in map(attributes, self.frame.child("cols").children):
+            inside = int(own["min"]) <= column + 1 <= int(own["max"])
+            if inside and own.get("customWidth") in ("1", "true") and float(own.get("width", 0)) > width:
+                return
+        self.set_width(column, width)
 
     def hidden_columns(self) -> set[int]:
         hidden = [
@@ -129,6 +161,14 @@ class Sheet(SheetXML):
             f'<color rgb="FF{colour}"/></dataBar></cfRule></conditionalFormatting>',
             ORDER,
         )
+
+    def bars(self, colours: Iterable[str]) -> list[tuple[Span, str]]:
+        """Each range that has bars of one of those colours, with the colour."""
+        pattern, found = re.compile(rf'<dataBar\b.*?rgb="..({"|".join(colours)})"', re.DOTALL), []
+        for child in self.frame.children:
+            if child.startswith("<conditionalFormatting") and (bar := pattern.search(child)):
+                found += [(span(reference), bar[1]) for reference in attributes(child)["sqref"].split()]
+        return found
 
     def remove_bars(self, colours: Iterable[str]) -> None:
         """Remove the bars of those colours, with any twin that Excel or LibreOffice gave them on saving."""

@@ -1,22 +1,22 @@
 """Reads a summary sheet back, and decides between its weights and those of the user's own row."""
 
-import json
-import math
 import re
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast, get_args
+from itertools import takewhile
+from typing import cast, get_args
 
 from hginterop.errors import HGInteropError, listing
 from hginterop.formats.grid.cells import Cell, Fault, label, number
 from hginterop.formats.grid.table import Grid
+from hginterop.formats.xlsx import imprint
+from hginterop.formats.xlsx.fingerprints import unpacked
+from hginterop.formats.xlsx.imprint import Held, Position
+from hginterop.formats.xlsx.record import FORMAT_VERSION, Record, by_name, same_weights
 from hginterop.grammar import Grammar, Values
 from hginterop.tableaux import Tableaux
 
-FORMAT_VERSION = 1
 SUMMARY = "hginterop"
-RECORD = "hginterop record|"
+EARLIER = "Earlier weights"
 CONSTRAINT, ALL, MODELS, MODEL, ABOUT = "Constraint", "All models", "Models", "Model", "About this workbook"
 ON_SHEET, VERSION = "Tableaux on sheet", "Format version"
 SETTINGS = {
@@ -27,122 +27,134 @@ SETTINGS = {
     "values": "Values",
     "strategy": "Praat strategy",
 }
-
-
-def snapshot(grammars: Sequence[Grammar]) -> dict[str, dict[str, float]]:
-    return {g.model or "": dict(zip(g.names, g.weights, strict=True)) for g in grammars}
-
-
-def same_weights(first: dict[str, float] | None, second: dict[str, float] | None) -> bool:
-    if first is None or second is None or first.keys() != second.keys():
-        return first == second
-    return all(math.isclose(first[name], second[name], rel_tol=1e-13) for name in first)
+TEMPERATURE = "Temperature"
+"""A further setting, whose column is there only if some model has one."""
 
 
 def is_summary(grid: Grid) -> bool:
     return len(grid.values.find([ON_SHEET, VERSION, ABOUT])) == 3
 
 
+def _held(grid: Grid) -> Held:
+    cells = grid.filled()
+    held = imprint.find(cells) or Held(cells, frozenset(), {})
+    if "summary" not in held.record:
+        return held
+    # Format version 1 recorded values without their places.
+    ours = imprint.by_value(cells, set(unpacked(held.record["summary"]).tolist()), held.top)
+    return replace(held, ours=held.ours | ours)
+
+
 class Summary:
-    """Everything is found by its label, so that rows and columns may have been inserted."""
+    """Everything is found by its label, so that rows and columns may have been inserted. Copies are passed over."""
 
     def __init__(self, grid: Grid) -> None:
-        self.grid, self.name = grid, grid.where.sheet or ""
-        self._cells = cells = grid.filled()
-        self._labels = {
-            text: place for place, text in sorted(cells.items()) if text in (MODELS, ABOUT, ON_SHEET, VERSION)
-        }
+        self.grid, self.name, self._held = grid, grid.where.sheet or "", _held(grid)
+        self._cells = self._held.cells
+        self._labels: dict[Cell, Position] = {}
+        for place in sorted(self._cells, key=lambda place: (place not in self._held.ours, place)):
+            if self._cells[place] in (CONSTRAINT, MODELS, MODEL, ABOUT, ON_SHEET, VERSION):
+                self._labels.setdefault(self._cells[place], place)
+        self._taken = set(self._labels.values())
         self.sheet = label(self._beside(ON_SHEET))
         if (version := number(self._beside(VERSION)) or 0) > FORMAT_VERSION:
-            message = (
-                f"its format version is {version:g}, and this hginterop reads up to {FORMAT_VERSION}. Update hginterop."
-            )
-            raise HGInteropError(message, grid.where)
-        chunks = {
-            place: cell for place, cell in sorted(cells.items()) if isinstance(cell, str) and cell.startswith(RECORD)
-        }
-        self.taken = set(chunks)
-        """The cells whose content has been taken in, and which may be written over."""
-        self.record: dict[str, Any] = {}
-        with suppress(ValueError):
-            self.record = dict(json.loads("".join(chunk[len(RECORD) : -1] for chunk in chunks.values())))
+            message = f"its format version is {version:g}, and this hginterop reads up to {FORMAT_VERSION}."
+            raise HGInteropError(f"{message} Update hginterop.", grid.where)
+        self.record = Record.from_json(self._held.record)
+        self.titles: dict[str, str] = {}
+        """The title of each model that `grammars` has found."""
+
+    @property
+    def held(self) -> Held:
+        """Our cells, and the user's edits that `grammars` has taken in. Those may be written over."""
+        return replace(self._held, ours=self._held.ours | self._taken)
 
     def _beside(self, text: str) -> Cell:
         row, column = self._labels[text]
-        return next((cell for (r, c), cell in sorted(self._cells.items()) if r == row and c > column), "")
+        return self._take(row, min((c for r, c in self._cells if r == row and c > column), default=None))
 
-    def _table(self, corner: str, start: int, stop: int) -> tuple[dict[str, int], list[int]]:
-        """The columns by heading, and the rows under them."""
-        rows = [row for row in self.grid.rows.tolist() if start <= row < stop]
-        top = next((row for row in rows if self._cells.get((row, self._labels[ABOUT][1])) == corner), None)
-        headings = {label(cell): column for (row, column), cell in sorted(self._cells.items())[::-1] if row == top}
-        return headings, [row for row in rows if top is not None and row > top]
+    def _table(self, corner: str, end: str) -> tuple[dict[str, int], list[int]]:
+        """The columns by heading, and the rows under them down to the label `end`."""
+        if corner not in self._labels:
+            return {}, []
+        (top, left), bottom = self._labels[corner], self._labels.get(end, self._labels[ABOUT])[0]
+        columns = sorted(column for row, column in self._cells if row == top and column >= left)
+        headings = [column for column in columns if (top, column) in self._held.ours] or columns
+        self._taken |= {(top, column) for column in headings if self._cells[top, column] in (ALL, *SETTINGS.values())}
+        rows = (row for row in self.grid.rows.tolist() if top < row < bottom)
+        return (
+            {label(self._cells[top, column]): column for column in reversed(headings)},
+            list(takewhile(lambda row: self._cells.get((row, left)) != corner, rows)),
+        )
 
     def _take(self, row: int, column: int | None) -> Cell:
-        self.taken.add((row, -1 if column is None else column))
-        return self._cells.get((row, -1 if column is None else column), "")
+        if column is None:
+            return ""
+        self._taken.add((row, column))
+        return self._cells.get((row, column), "")
 
     def _number(self, row: int, column: int | None, what: str, problems: list[str]) -> float | None:
         cell = self._take(row, column)
-        if (value := number(cell) if str(cell).strip("*!") else None) is None and cell != "":
+        value = number(cell) if str(cell).strip("*!") else None
+        if value is None and cell != "":
             reason = cell.reason if isinstance(cell, Fault) else f'"{cell}" is not {what}. Type a number.'
             problems.append(f"{replace(self.grid.where, row=row, column=column)}: {reason}")
+            self._taken.discard((row, column or 0))
         return value
 
     def grammars(self, data: Tableaux) -> list[Grammar]:
-        middle, end = self._labels.get(MODELS, self._labels[ABOUT])[0], self._labels[ABOUT][0]
-        (columns, rows), (settings, models) = self._table(CONSTRAINT, 0, middle), self._table(MODEL, middle, end)
+        (columns, rows), (settings, models) = self._table(CONSTRAINT, MODELS), self._table(MODEL, ABOUT)
         found = []
         for row in models:
-            own = {key: self._take(row, settings.get(title)) for key, title in SETTINGS.items()}
             title = label(self._cells.get((row, settings[MODEL]), ""))
-            if not own["model"] and title != ALL:
-                self.taken -= {(row, column) for column in settings.values()}
+            if not self._cells.get((row, settings.get(SETTINGS["model"], -1))) and title != ALL:
                 continue
             problems: list[str] = []
-            names, weights = self._weights(
-                data, rows, columns.get(CONSTRAINT), columns.get(title, columns.get(ALL)), problems
+            named = self._weights(data, rows, columns.get(CONSTRAINT), columns.get(title, columns.get(ALL)), problems)
+            blank = Grammar(
+                tuple(name for name, _ in named), tuple(weight for _, weight in named), f"sheet {self.name}"
             )
-            noise, tolerance = (
-                self._number(row, settings.get(SETTINGS[key]), f"a {key}", problems) for key in ("noise", "tolerance")
-            )
-            options = dict(re.findall(r"(\w+)\s*=\s*(\[.*\]|[^;]*[^;\s])", label(own["options"])))
-            values = cast(Values, own["values"] if own["values"] in get_args(Values) else "weights")
-            grammar = Grammar(
-                names,
-                weights,
-                f"sheet {self.name}",
-                values,
-                label(own["model"]) or None,
-                label(own["strategy"]) or None,
-            )
-            found.append(
-                replace(grammar, noise=noise, tolerance=tolerance, options=options, problem=next(iter(problems), None))
-            )
-        return [self._with_remarks(grammar) for grammar in found]
+            grammar = self._with_settings(blank, row, settings, problems)
+            self.titles[grammar.model or ""] = title
+            found.append(self._with_remarks(replace(grammar, problem=next(iter(problems), None))))
+        return found
+
+    def _with_settings(self, grammar: Grammar, row: int, columns: dict[str, int], problems: list[str]) -> Grammar:
+        own = {key: label(self._take(row, columns.get(title))) for key, title in SETTINGS.items()}
+        temperature = self._number(row, columns.get(TEMPERATURE), "a temperature", problems)
+        return replace(
+            grammar,
+            values=cast(Values, own["values"] if own["values"] in get_args(Values) else "weights"),
+            model=own["model"] or None,
+            strategy=own["strategy"] or None,
+            noise=self._number(row, columns.get(SETTINGS["noise"]), "a noise", problems),
+            tolerance=self._number(row, columns.get(SETTINGS["tolerance"]), "a tolerance", problems),
+            options=dict(re.findall(r"(\w+)\s*=\s*(\[.*\]|[^;]*[^;\s])", own["options"])),
+            temperature=1.0 if temperature is None else temperature,
+        )
 
     def _weights(
         self, data: Tableaux, rows: list[int], left: int | None, column: int | None, problems: list[str]
-    ) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    ) -> list[tuple[str, float]]:
+        if left is None or column is None:
+            return []
         named = []
-        for row in rows if left is not None and column is not None else ():
-            name, cell = label(self._cells.get((row, left or 0), "")), self._cells.get((row, column or 0), "")
+        for row in rows:
+            name, cell = label(self._cells.get((row, left), "")), self._cells.get((row, column), "")
             # A row with neither a constraint nor a number is the user's own note.
             if name and (name in data.constraints or name in data.abbreviations or number(cell) is not None):
                 self._take(row, left)
                 if (weight := self._number(row, column, "a weight", problems)) is not None:
                     named.append((name, weight))
-        return tuple(name for name, _ in named), tuple(weight for _, weight in named)
+        return named
 
     def edited(self, grammar: Grammar) -> bool:
-        return not same_weights(
-            snapshot([grammar])[grammar.model or ""], self.record.get("weights", {}).get(grammar.model or "")
-        )
+        stored = self.record.grammars.get(grammar.model or "")
+        return not stored or not same_weights(by_name(grammar), stored.weights)
 
     def _with_remarks(self, grammar: Grammar) -> Grammar:
         """What a fit said of its weights holds until one is changed."""
-        remarks = self.record.get("remarks", {}).get(grammar.model)
-        if remarks is None or self.edited(grammar):
+        if self.edited(grammar) or not (remarks := self.record.grammars[grammar.model or ""].remarks):
             return grammar
         return replace(grammar, remarks=tuple(remarks.get(name, "") for name in grammar.names))
 
@@ -151,10 +163,10 @@ class Summary:
         ours, own = self.grammars(data), next(iter(data.grammars), None)
         if own is None or not ours:
             return tuple(ours) or data.grammars
-        row = snapshot([own])[""]
-        if not own.problem and all(same_weights(row, weights) for weights in snapshot(ours).values()):
+        row = by_name(own)
+        if not own.problem and all(same_weights(row, by_name(grammar)) for grammar in ours):
             return tuple(ours)
-        changed, edited = not same_weights(row, self.record.get("row")), any(map(self.edited, ours))
+        changed, edited = not same_weights(row, self.record.row), any(map(self.edited, ours))
         if choice == "summary" or (not choice and not changed):
             note = (
                 f"The weights are those of sheet {self.name}. To use {own.origin}, change it, or give "

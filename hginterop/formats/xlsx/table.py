@@ -7,8 +7,9 @@ import numpy as np
 from hginterop.arrays import Bools, Ints
 from hginterop.errors import HGInteropError
 from hginterop.formats.grid.labels import written_labels, written_names
-from hginterop.formats.xlsx.book import Book, width_of
+from hginterop.formats.xlsx.book import Book
 from hginterop.formats.xlsx.markup import LONGEST_TEXT
+from hginterop.formats.xlsx.page import width_of
 from hginterop.formats.xlsx.styles import GREY, HEADING, LABEL, Style
 from hginterop.source import Layout
 from hginterop.tableaux import Tableaux

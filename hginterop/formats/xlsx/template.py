@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from hginterop.formats.xlsx.book import Book, Page
+from hginterop.formats.xlsx.book import Book
+from hginterop.formats.xlsx.page import Page
 from hginterop.formats.xlsx.sheet import Value
 from hginterop.formats.xlsx.styles import EDITABLE, GREY, HEADING, LABEL, SUBTITLE, TITLE, Style
 
@@ -18,6 +19,7 @@ INSTRUCTIONS = {
     "Fill in the sheet Tableaux": (
         "Its example is English t-deletion, with made-up frequencies. Type over it.",
         "Give each candidate a row. Write the input on the first row of its tableau.",
+        "Don't sort the rows unless you have written the input on every one: the tableaux would be mixed up.",
         "A frequency is how often you observed the candidate. Leave the column blank if you have none.",
         "Give each constraint a column, with its name in row 1 and its weight in the yellow row.",
         "Type violations as numbers or as asterisks. A blank cell is 0.",

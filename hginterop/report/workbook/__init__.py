@@ -1,24 +1,32 @@
 """A report as the user's own workbook, annotated; or as a clean one, if the tableaux came from elsewhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from hginterop.analysis.score import score_all
 from hginterop.errors import HGInteropError, Place, listing
 from hginterop.format import Written, grammars_to_write
 from hginterop.formats.grid.labels import annotations
 from hginterop.formats.sheets import Sheets, intact
 from hginterop.formats.spreadsheet import summary_of
 from hginterop.formats.xlsx.book import Book
-from hginterop.formats.xlsx.stored import SUMMARY, Summary
-from hginterop.formats.xlsx.summary import digest, summary_page, write_summary
+from hginterop.formats.xlsx.record import Record, numbers_digest, state_digest, weights_digest
+from hginterop.formats.xlsx.stored import ALL, SUMMARY
+from hginterop.formats.xlsx.summary import reading_record, summary_page
 from hginterop.formats.xlsx.table import SHEET, add_table
-from hginterop.grammar import Grammar
 from hginterop.report.document import Report
 from hginterop.report.scoring import NO_COMPARISON, accuracy, share_weights
 from hginterop.report.workbook.beside import annotate
+from hginterop.report.workbook.pages import Pages
 from hginterop.report.workbook.sections import lay_sections
+from hginterop.report.workbook.weights import Entry, Holdings, holdings, set_aside
+from hginterop.scored import Scored
 from hginterop.source import Layout
-from hginterop.tableaux import Tableaux
+
+FOR_OTSOFT = (
+    'OTSoft reads the tableaux from this workbook. For a text file, use "hginterop convert": if the sheet is saved as '
+    "text, OTSoft takes the † columns for constraints."
+)
 
 
 def render(report: Report, suffix: str) -> Written:
@@ -42,23 +50,64 @@ def render(report: Report, suffix: str) -> Written:
 
 def _fill(book: Book, report: Report, name: str, layout: Layout, sheets: Sheets | None) -> list[str]:
     """Add the results to the book, whose sheet `name` has the tableaux. `sheets` is what it held. Return notes."""
-    data, scored = report.data, report.scored
-    old, marked = (summary_of(sheets, name), annotations(sheets.grid(name))) if sheets else (None, {})
-    record, (grammars, _) = old.record if old else {}, grammars_to_write(data, scored)
-    columns, notes = annotate(book, name, layout, data, scored, marked, record.get("columns"), clean=sheets is None)
-    summary, current = old.name if old else book.new_page(SUMMARY), record.get("digest") == digest(data, grammars)
-    pages = lay_sections(book, report.sections, sheets, record.get("pages", {}), current)
-    said = [NO_COMPARISON] if len(scored) > 1 and share_weights(scored) and data.frequencies.any() else []
-    if any(s.undetermined is not None and s.undetermined.any() for s in scored):
+    data, old = report.data, summary_of(sheets, name) if sheets else None
+    record, numbers = old.record if old else Record(), numbers_digest(data)
+    held = holdings(data, report.scored, old, numbers, report.adopts_fits)
+    if not held.active and not report.scored:
+        held.active.extend(Entry(g, g.model or ALL, "user") for g in grammars_to_write(data, ())[0])
+    scored, unadopted = _results(report, held)
+    grid = sheets.grid(name) if sheets else None
+    columns, notes = annotate(book, name, layout, data, (scored, unadopted), grid, record)
+    summary = old.name if old else book.new_page(SUMMARY)
+
+    grammars, fits = [entry.shown(numbers) for entry in held.active], [s.grammar() for s in report.scored if s.fitted]
+    last_fit = weights_digest(data, fits) if fits else record.last_fit
+    pages = Pages(book, name, state_digest(data, grammars, last_fit))
+    if sheets and old and old.held.record:
+        pages.recall(sheets, record, record.version_1_digest == weights_digest(data, grammars) and not unadopted)
+    elif sheets and (old or annotations(sheets.grid(name))):
+        pages.search(sheets)
+    lay_sections(pages, report.sections)
+
+    if sheets and held.displaced:
+        earlier = set_aside(book, sheets, name, held.displaced, numbers)
+        notes.append(f"The earlier weights of {listing(e.title for e in held.displaced)} are kept on sheet {earlier}.")
+    said = _remarks(scored, unadopted)
+    models = {entry.model: (entry.title, "") for entry in held.active} | {
+        s.model: (s.title, accuracy(s)) for s in scored
+    }
+    new = replace(
+        reading_record(data),
+        grammars={entry.model: entry.record() for entry in held.active},
+        columns=columns,
+        last_row=int(layout.candidate_rows.max()),
+        pages=pages.names,
+        last_fit=last_fit,
+        version_1_pages=dict(pages.kept_from_version_1(record)),
+        version_1_digest=record.version_1_digest,
+    )
+    page = summary_page(name, grammars, models, [*said, *report.all_notes(), FOR_OTSOFT])
+    book.lay(summary, page, old.held if old else None, new.to_json())
+    return [*notes, *pages.notes, *(said[:1] if unadopted else ())]
+
+
+def _results(report: Report, held: Holdings) -> tuple[list[Scored], list[Scored]]:
+    """The probabilities at the summary's weights, and those of the fits that did not take their place."""
+    unadopted = [s for s in report.scored if s.model in held.passed_over]
+    by_hand = replace(report.data, grammars=tuple(entry.grammar for entry in held.active))
+    rescored = {s.model: s for s in score_all(by_hand, held.passed_over)} if unadopted else {}
+    return [rescored.get(s.model, s) for s in report.scored], unadopted
+
+
+def _remarks(scored: Sequence[Scored], unadopted: Sequence[Scored]) -> list[str]:
+    said = []
+    if unadopted:
+        said.append(
+            'Your own weights stay in use. The fits are in the columns headed "fitted". To have their weights take '
+            'the place of yours, use "hginterop fit".'
+        )
+    elif len(scored) > 1 and share_weights(scored) and scored[0].data.frequencies.any():
+        said.append(NO_COMPARISON)
+    if any(s.undetermined is not None and s.undetermined.any() for s in (*scored, *unadopted)):
         said.append("A probability in grey with a question mark differs between equally good fits.")
-    page = summary_page(name, grammars, {s.model: (s.title, accuracy(s)) for s in scored}, [*said, *report.all_notes()])
-    write_summary(book, summary, page, data, grammars, old, {"columns": columns, "pages": pages})
-    return [*notes, *(_replaced(old, data, grammars) if old else ())]
-
-
-def _replaced(old: Summary, data: Tableaux, grammars: Sequence[Grammar]) -> Iterator[str]:
-    earlier, used = old.grammars(data), {frozenset(zip(g.names, g.weights, strict=True)) for g in grammars}
-    if any(old.edited(g) and frozenset(zip(g.names, g.weights, strict=True)) not in used for g in earlier):
-        yield f"Weights that were edited on sheet {old.name} are replaced by those used now."
-    if dropped := [g.model for g in earlier if g.remarks and all(g.model != new.model for new in grammars)]:
-        yield f"The earlier fit of {listing(dropped)} is not in the new workbook, which has only this run's models."
+    return said

@@ -11,12 +11,15 @@ import numpy as np
 from hginterop.arrays import Bools, Floats
 from hginterop.errors import HGInteropError, column_letters, listing
 from hginterop.formats.grid.labels import MARK
-from hginterop.formats.xlsx.book import Book, width_of
-from hginterop.formats.xlsx.ownership import fingerprint, fingerprints, packed, unpacked
+from hginterop.formats.grid.table import Grid
+from hginterop.formats.xlsx.book import Book
+from hginterop.formats.xlsx.fingerprints import fingerprints, packed
+from hginterop.formats.xlsx.page import width_of
+from hginterop.formats.xlsx.record import Record, StoredColumn
 from hginterop.formats.xlsx.scanning import columns_named
-from hginterop.formats.xlsx.sheet import Sheet
 from hginterop.formats.xlsx.styles import GREY, HEADING, Style, decimals
 from hginterop.report.scoring import share_weights
+from hginterop.report.workbook.old_columns import OldColumns, erase_old, find_old, gap_before, users_columns
 from hginterop.scored import Scored
 from hginterop.source import Layout
 from hginterop.tableaux import Tableaux
@@ -25,7 +28,6 @@ BARS = ("8FC1E3", "F2B488", "8FD6BF", "E8BBD5", "F4D58A", "B8E0F7")
 """Tints of the models' colours in charts. No spreadsheet offers these, so they also tell our bars from the user's."""
 OBSERVED_BAR = "C2C4C7"
 MOST_COLUMNS = 2**14
-_NUMBER = re.compile(r'<c r="\w+"(?: s="\d+"| t="n")*(?:/>|>(?:<v>([^<]+)</v>|<v ?/>|<v></v>)?</c>)')
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +39,23 @@ class _Added:
     unsure: Bools | None = None
 
 
-def _columns(data: Tableaux, scored: Sequence[Scored]) -> Iterator[_Added]:
+def _columns(data: Tableaux, scored: Sequence[Scored], unadopted: Sequence[Scored]) -> Iterator[_Added]:
+    """`unadopted` are fits whose weights are not those on the summary sheet, and their headings say so."""
     shared, once = bool(scored) and share_weights(scored), data.outcomes == np.arange(len(data.outcomes))
-    for s in scored[:1] if shared else scored:
+    titled = [*((s, s.title) for s in scored), *((s, f"{s.title}, fitted") for s in unadopted)]
+    if shared and scored[0].harmony is not None:
+        yield _Added(f"Harmony{MARK}", scored[0].harmony, 2)
+    for s, title in titled[len(scored) if shared else 0 :]:
         if s.harmony is not None:
-            yield _Added(("Harmony" if shared else f"H({s.title})") + MARK, s.harmony, 2)
-    if scored and data.frequencies.any():
+            yield _Added(f"H({title}){MARK}", s.harmony, 2)
+    if titled and data.frequencies.any():
         yield _Added(f"Observed{MARK}", np.where(once, data.observed, np.nan), 3, OBSERVED_BAR)
-    for k, s in enumerate(scored):
-        colour = BARS[k % len(BARS)]
-        yield _Added(f"P({s.title}){MARK}", s.probabilities, s.digits, colour, s.undetermined)
+    models = list(dict.fromkeys(s.model for s, _ in titled))
+    for s, title in titled:
+        colour = BARS[models.index(s.model) % len(BARS)]
+        yield _Added(f"P({title}){MARK}", s.probabilities, s.digits, colour, s.undetermined)
         if data.overt is not None:
-            yield _Added(f"P overt({s.title}){MARK}", np.where(once, s.overt_probabilities, np.nan), s.digits, colour)
+            yield _Added(f"P overt({title}){MARK}", np.where(once, s.overt_probabilities, np.nan), s.digits, colour)
 
 
 def annotate(
@@ -56,68 +63,77 @@ def annotate(
     name: str,
     layout: Layout,
     data: Tableaux,
-    scored: Sequence[Scored],
-    marked: Mapping[int, tuple[int, str]],
-    recorded: Mapping[str, str] | None,
-    clean: bool,
-) -> tuple[dict[str, str], list[str]]:
-    """Replace the `marked` columns of an earlier run. Return the record of what was written, and notes."""
-    sheet, added, notes = book.sheet(name), list(_columns(data, scored)), []
-    if marked and marked.keys() & book.in_tables(name):
+    results: tuple[Sequence[Scored], Sequence[Scored]],
+    grid: Grid | None,
+    record: Record,
+) -> tuple[dict[str, StoredColumn], list[str]]:
+    """Write our columns in place of the old ones. `grid` is what the sheet held, unless we have just built it.
+
+    `results` are those for the summary's weights, and any other fits. Return the record of the columns, and notes.
+    """
+    sheet, added, edge = book.sheet(name), list(_columns(data, *results)), max(layout.constraint_columns)
+    headings = [column.heading for column in added]
+    if grid is None:
+        first = edge + 2 + len(data.columns) + bool(data.columns)
+        places, notes, filled = list(range(first, first + len(added))), list[str](), {first - 2}
+        sheet.set_width(first - 1, 2.5)
+    else:
+        places, notes = _make_way(
+            book, name, layout, grid, find_old(grid, layout, data, record.columns), record, headings
+        )
+        filled = users_columns(grid)
+    blanks, stored = sheet.blank_styles(places), {}
+    for place, column in zip(places, added, strict=True):
+        _write(book, name, layout, data, place, column, blanks[place])
+        # Bars can be compared only if their columns are equally wide.
+        alike = [other.heading for other in added if other.bar] if column.bar else [column.heading]
+        sheet.set_width(place, max(width_of(alike) - 2.5, 11))
+        prints = packed(np.unique(fingerprints(column.values)))
+        stored[column.heading] = StoredColumn(prints, place - edge, gap_before(place, filled | set(places)))
+    return stored, notes
+
+
+def _make_way(
+    book: Book, name: str, layout: Layout, grid: Grid, old: OldColumns, record: Record, headings: list[str]
+) -> tuple[list[int], list[str]]:
+    """Erase the old columns. Return a place for each heading, and notes."""
+    sheet, notes = book.sheet(name), []
+    if (old.ours.keys() | old.outdated.keys()) & book.in_tables(name):
         raise HGInteropError(
             f"an Excel table on sheet {name} takes in our columns, and changing their headings would break it. "
             "Resize the table to your own columns."
         )
-    _erase(sheet, marked, recorded)
-    needed = {*layout.header_rows, *layout.candidate_rows.tolist()}
-    referred = set() if clean else _referred(book, name)
-    if clean:
-        first = max(layout.constraint_columns) + 2 + len(data.columns) + bool(data.columns)
-        places = list(range(first, first + len(added)))
-    else:
-        places = _places(book, name, layout, [column.heading for column in added], marked, referred, needed)
-    before = {heading: column for column, (_, heading) in marked.items()}
-    shifted = [column for column in added if before.get(column.heading, -1) not in (-1, places[added.index(column)])]
-    if shifted and (theirs := sheet.filled_rows(marked) & needed):
-        rows = listing(sorted(row + 1 for row in theirs), 5)
-        notes.append(
-            f"You have typed among our columns (row {rows}), so they now start at column {column_letters(min(places))}."
-        )
-    if referred & marked.keys():
+    erase_old(book, name, grid, layout, old, record)
+    _remove_bars(book, name, old)
+    needed, referred = {*layout.header_rows, *layout.candidate_rows.tolist()}, _referred(book, name)
+    places = _places(book, name, layout, headings, old, referred, needed)
+    now, before = dict(zip(headings, places, strict=True)), {text: c for c, (_, text) in old.ours.items()}
+    moved = any(now.get(heading, column) != column for heading, column in before.items())
+    if moved and (theirs := sheet.filled_rows(old.ours) & needed):
+        rows, start = listing(sorted(row + 1 for row in theirs), 5), column_letters(min(places))
+        notes.append(f"You have typed among our columns (row {rows}), so they now start at column {start}.")
+    if referred & old.ours.keys():
         book.package.recalculate_on_opening()
-        gone = [
-            h
-            for h, c in before.items()
-            if c in referred and (c, h) not in zip(places, (a.heading for a in added), strict=True)
-        ]
+        gone = [heading for heading, column in before.items() if column in referred and now.get(heading) != column]
         notes.append(
             f"Your formulas use our columns. Check those that used {listing(gone)}, which is no longer in its place."
             if gone
             else "Your formulas use our columns. Excel updates them on opening; in LibreOffice, press Ctrl+Shift+F9."
         )
-    for place, column in zip(places, added, strict=True):
-        _write(book, sheet, layout, data, place, column)
-        # Bars can be compared only if their columns are equally wide.
-        alike = [other.heading for other in added if other.bar] if column.bar else [column.heading]
-        sheet.set_width(place, max(width_of(alike) - 2.5, 11))
-    if clean and places:
-        sheet.set_width(places[0] - 1, 2.5)
-    infinite = list(map(fingerprint, ("∞", "-∞")))
-    return {column.heading: packed(fingerprints(column.values) + infinite) for column in added}, notes
+    if kept := sorted([*old.outdated, *old.copies]):
+        notes.append(f"Earlier results are kept, and not updated, in column {listing(map(column_letters, kept))}.")
+    return places, notes
 
 
-def _erase(sheet: Sheet, marked: Mapping[int, tuple[int, str]], recorded: Mapping[str, str] | None) -> None:
-    """Without a record, any plain number under one of our headings is taken for ours."""
-    known = {column: unpacked(recorded[text]) for column, (_, text) in marked.items() if recorded and text in recorded}
-
-    def ours(row: int, column: int, xml: str) -> bool:
-        if plain := _NUMBER.fullmatch(xml):
-            return not plain[1] or column not in known or fingerprint(float(plain[1])) in known[column]
-        return row == marked[column][0] or "∞</t>" in unescape(xml)
-
-    if marked:
-        sheet.erase(marked, ours)
-        sheet.remove_bars([*BARS, OBSERVED_BAR])
+def _remove_bars(book: Book, name: str, old: OldColumns) -> None:
+    """Those in the columns that stay are put back, since one rule may cover them and ours alike."""
+    sheet, colours = book.sheet(name), [*BARS, OBSERVED_BAR]
+    bars = sheet.bars(colours)
+    if bars:
+        sheet.remove_bars(colours)
+    for ((top, left), (bottom, _)), colour in bars:
+        if left in old.copies or left in old.outdated:
+            sheet.add_bars(left, np.array([top, bottom]), colour)
 
 
 def _referred(book: Book, name: str) -> set[int]:
@@ -134,13 +150,13 @@ def _places(
     name: str,
     layout: Layout,
     headings: list[str],
-    marked: Mapping[int, tuple[int, str]],
+    old: OldColumns,
     referred: set[int],
     needed: set[int],
 ) -> list[int]:
     """A column for each heading: the first run that nothing of the user's fills, covers or sums over."""
-    sheet = book.sheet(name)
-    filled, covered = sheet.filled_columns(), book.under_drawings(name)
+    sheet, marked = book.sheet(name), old.ours
+    filled, covered = sheet.filled_columns() | old.outdated.keys(), book.under_drawings(name)
     filled |= {
         column for (_, left), (_, right) in sheet.merged() if right < left + 500 for column in range(left, right + 1)
     }
@@ -177,7 +193,9 @@ def _places(
     return places
 
 
-def _write(book: Book, sheet: Sheet, layout: Layout, data: Tableaux, place: int, column: _Added) -> None:
+def _write(
+    book: Book, name: str, layout: Layout, data: Tableaux, place: int, column: _Added, blanks: Mapping[int, int]
+) -> None:
     rows, styles, top = layout.candidate_rows, book.styles, replace(HEADING, align="right")
     first, *others = layout.header_rows
     second = [row for row in others[:1] if row == first + 1]
@@ -193,7 +211,8 @@ def _write(book: Book, sheet: Sheet, layout: Layout, data: Tableaux, place: int,
     numbers = np.array(
         [styles[style] if used else 0 for style, used in zip(choices, np.bincount(kinds, minlength=6), strict=True)]
     )
-    sheet.put(place, [first, *second], [column.heading, *[None] * len(second)], heads)
-    sheet.put(place, rows, column.values, numbers[kinds])
+    titles = [column.heading, *[None] * len(second)]
+    book.put(name, place, np.array([first, *second]), titles, np.array(heads), blanks)
+    book.put(name, place, rows, column.values, numbers[kinds], blanks)
     if column.bar:
-        sheet.add_bars(place, rows, column.bar)
+        book.sheet(name).add_bars(place, rows, column.bar)

@@ -5,9 +5,11 @@ from itertools import count
 from typing import Any
 
 from openpyxl.chart import BarChart, ScatterChart
+from openpyxl.chart.chartspace import ChartContainer, ChartSpace
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumRef, StrRef
 from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.marker import Marker
+from openpyxl.chart.plotarea import PlotArea
 from openpyxl.chart.series import Series as Plotted
 from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
@@ -15,7 +17,8 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.xml.functions import tostring
 
 from hginterop.errors import column_letters
-from hginterop.formats.xlsx.book import Page
+from hginterop.formats.xlsx.drawing import chart_text
+from hginterop.formats.xlsx.page import Page
 from hginterop.formats.xlsx.sheet import Value
 from hginterop.formats.xlsx.styles import HEADING, Style
 from hginterop.report.document import PALETTE, Chart, Series
@@ -62,7 +65,13 @@ def _plotted(chart: Chart, series: Series, number: int, sheet: str, top: int, co
     if series.low is not None:
         minus, plus = (NumDataSource(numRef=NumRef(cells(offset))) for offset in (2, 3))
         plotted.errBars = ErrorBars(
-            "y", "both", "cust", False, plus, minus, spPr=GraphicalProperties(ln=LineProperties(solidFill="333333"))
+            None if chart.categories else "y",
+            "both",
+            "cust",
+            False,
+            plus,
+            minus,
+            spPr=GraphicalProperties(ln=LineProperties(solidFill="333333")),
         )
     if chart.categories:
         plotted.cat, plotted.val = AxDataSource(strRef=StrRef(cells(0))), NumDataSource(numRef=NumRef(cells(1)))
@@ -82,8 +91,8 @@ def _plotted(chart: Chart, series: Series, number: int, sheet: str, top: int, co
 def chart_xml(chart: Chart, sheet: str, top: int, first: int) -> str:
     """`first` is the column at which `list_points` put its numbers on that sheet, from the row `top`."""
     drawn: Any = BarChart(gapWidth=80) if chart.categories else ScatterChart(scatterStyle="lineMarker")
-    drawn.title, drawn.x_axis.title, drawn.y_axis.title = chart.title, chart.x_title, chart.y_title
-    drawn.varyColors, drawn.roundedCorners, drawn.legend.position = False, False, "b"
+    drawn.title, drawn.x_axis.title, drawn.y_axis.title = map(chart_text, (chart.title, chart.x_title, chart.y_title))
+    drawn.varyColors, drawn.legend.position = False, "b"
     drawn.series = [_plotted(chart, series, k, sheet, top, first + 4 * k) for k, series in enumerate(_series(chart))]
     for part in (drawn.title, drawn.x_axis.title, drawn.y_axis.title, drawn.legend):
         part.overlay = False
@@ -100,4 +109,22 @@ def chart_xml(chart: Chart, sheet: str, top: int, first: int) -> str:
         # LibreOffice would cut off an interval that reaches past the bars.
         unit = 10.0 ** math.floor(math.log10(max(ends)))
         drawn.y_axis.scaling.max = math.ceil(max(ends) / unit) * unit
-    return str(tostring(drawn._write()).decode())
+    return _xml(drawn)
+
+
+def _xml(drawn: Any) -> str:
+    area: Any = PlotArea()
+    if isinstance(drawn, BarChart):
+        area.barChart, area.catAx = drawn, drawn.x_axis
+    else:
+        area.scatterChart, area.valAx = drawn, drawn.x_axis
+    # Each axis that is set is added to those before.
+    area.valAx = drawn.y_axis
+    container = ChartContainer(drawn.title, plotArea=area, legend=drawn.legend, plotVisOnly=True, dispBlanksAs="gap")
+    tree: Any = ChartSpace(roundedCorners=False, chart=container).to_tree()
+    for bars in tree.iter("errBars"):
+        # openpyxl writes these two in an order that the schema forbids.
+        plus, minus = bars.find("plus"), bars.find("minus")
+        bars.remove(minus)
+        bars.insert(list(bars).index(plus) + 1, minus)
+    return str(tostring(tree).decode())

@@ -1,19 +1,15 @@
 """A report's sections as sheets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from hginterop.formats.sheets import Sheets
-from hginterop.formats.xlsx.book import Book, Page, aligned
-from hginterop.formats.xlsx.drawing import set_charts
+from hginterop.formats.xlsx.drawing import add_charts
+from hginterop.formats.xlsx.page import Page, aligned
 from hginterop.formats.xlsx.styles import NOTE, SUBTITLE, TITLE, decimals
 from hginterop.report.document import Chart, Section, Table
+from hginterop.report.workbook.pages import CHART_DATA, Pages
 
-CHART_DATA = "Chart data"
 CHART_ROWS = 24
-STALE = (
-    "What stood here was for other tableaux or weights, and has been cleared. Run the command again to bring it back."
-)
 
 
 def _table(page: Page, table: Table) -> None:
@@ -29,53 +25,40 @@ def _table(page: Page, table: Table) -> None:
         page.line(note, NOTE)
 
 
-def lay_sections(
-    book: Book, sections: Sequence[Section], sheets: Sheets | None, recorded: Mapping[str, Sequence[str]], current: bool
-) -> dict[str, Sequence[str]]:
-    """Write each section over its old sheet. Other old sheets stay if they are `current`, and are cleared if not.
+def _page(section: Section) -> tuple[Page, list[tuple[int, Chart]]]:
+    """Its cells, and its charts with the row of each."""
+    page, charts = Page(), []
+    page.line(section.title, TITLE)
+    for block in section.blocks:
+        page.line()
+        if isinstance(block, str):
+            page.line(block)
+        elif isinstance(block, Table):
+            _table(page, block)
+        else:
+            charts.append((page.height, block))
+            page.height += CHART_ROWS
+    return page, charts
 
-    Return the name and the record of each sheet, by title.
-    """
-    old = {title: own for title, own in recorded.items() if sheets and own[0] in sheets.names}
-    record = dict(old)
-    titles = [section.title for section in sections]
-    titles += [CHART_DATA] * any(isinstance(block, Chart) for section in sections for block in section.blocks)
-    names = {title: old[title][0] if title in old else book.new_page(title) for title in titles}
 
-    def lay(title: str, page: Page) -> int:
-        name, prints = old.get(title, (names.get(title, ""), ""))
-        record[title] = name, page.prints()
-        return book.lay(name, page, sheets.grid(name) if sheets and title in old else None, prints)
+def lay_sections(pages: Pages, sections: Sequence[Section]) -> None:
+    """Write each section over its old sheet, and clear the sheets that no longer hold."""
+    laid = {section.title: _page(section) for section in sections}
+    charted = any(charts for _, charts in laid.values())
+    pages.make_way([*laid, *([CHART_DATA] if charted else [])])
+    tops = {
+        title: pages.lay(title, page, [chart.title for _, chart in charts]) for title, (page, charts) in laid.items()
+    }
+    if not charted:
+        return
+    from hginterop.report.workbook.charts import chart_xml, list_points
 
-    points, charts = Page(), dict[str, list[tuple[int, Chart]]]()
-    for section in sections:
-        page, placed = Page(), []
-        page.line(section.title, TITLE)
-        for block in section.blocks:
-            page.line()
-            if isinstance(block, str):
-                page.line(block)
-            elif isinstance(block, Table):
-                _table(page, block)
-            else:
-                placed.append((page.height, block))
-                page.height += CHART_ROWS
-        top = lay(section.title, page)
-        charts[section.title] = [(top + row, chart) for row, chart in placed]
-    if CHART_DATA in names:
-        from hginterop.report.workbook.charts import chart_xml, list_points
-
-        columns = {chart: list_points(points, chart) for placed in charts.values() for _, chart in placed}
-        top = lay(CHART_DATA, points)
-    for title, placed in charts.items():
-        drawn = [(row, chart.title, chart_xml(chart, names[CHART_DATA], top, columns[chart])) for row, chart in placed]
-        set_charts(book, names[title], drawn)
-    for title in old.keys() - names.keys():
-        # Charts of an older run would point at the new run's numbers.
-        if not current or CHART_DATA in names:
-            set_charts(book, old[title][0], [])
-        if not current:
-            page = Page()
-            page.line(STALE, NOTE)
-            lay(title, page)
-    return record
+    points = Page()
+    columns = {chart: list_points(points, chart) for _, charts in laid.values() for _, chart in charts}
+    first_row, numbers = pages.lay(CHART_DATA, points), pages.names[CHART_DATA]
+    for title, (_, charts) in laid.items():
+        drawn = [
+            (tops[title] + row, chart.title, chart_xml(chart, numbers, first_row, columns[chart]))
+            for row, chart in charts
+        ]
+        add_charts(pages.book, pages.names[title], drawn)

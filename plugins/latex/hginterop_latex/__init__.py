@@ -10,7 +10,8 @@ MOST_CANDIDATES = 2000
 ROWS_ON_A_PAGE = 36
 DIGITS = 3
 
-PREAMBLE = r"""% Compile with xelatex or lualatex. To use a tableau in a paper, copy these lines and its \tableau.
+PREAMBLE = r"""% Written by hginterop. Compile with xelatex or lualatex.
+% To use a tableau in a paper, copy these lines and its \tableau.
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{fontspec,graphicx}
