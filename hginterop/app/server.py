@@ -1,5 +1,6 @@
 """The web application. It answers only its own page, on this computer, and touches no file that a request names."""
 
+import mimetypes
 import re
 import socket
 from collections.abc import Callable
@@ -40,10 +41,14 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+STATIC_TYPES = {".js": "text/javascript", ".css": "text/css"}
+"""Python takes these from the Windows registry, which often has text/plain. A browser then refuses the file."""
 _SETTINGS_BYTES = 2**21
 
 
 def create_app(port: int) -> Flask:
+    for suffix, kind in STATIC_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app, tabs = Flask(__name__), Tabs()
     app.config["MAX_CONTENT_LENGTH"] = FILE_BYTES
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
