@@ -1,13 +1,11 @@
 """The page's controls, what a request says they hold, and the command line that says the same."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from hginterop.analysis.fit import FitOptions
+from hginterop.app.quoting import command_line
 from hginterop.errors import HGInteropError
 from hginterop.options import ReadOptions
 
@@ -137,10 +135,10 @@ class Settings:
         }
         runs = [(self.models, "")] if not typed else [([model], own) for model, own in typed.items()]
         runs = [(self.models, runs[0][1])] if len(set(typed.values())) == 1 else runs
-        quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
         start = ["hginterop", verb, names[0], *_options({"frequencies": names[1:]})]
         return "\n".join(
-            quoted([*start, *self._words(verb, models), *_options({"weights": own}), *more]) for models, own in runs
+            command_line([*start, *self._words(verb, models), *_options({"weights": own}), *more])
+            for models, own in runs
         )
 
 
