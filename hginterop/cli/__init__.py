@@ -1,11 +1,13 @@
 """The command line. Each command is a module with `EXAMPLE`, `configure(parser)` and `run(arguments)`."""
 
 import argparse
+import errno
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from hginterop.errors import HGInteropError, suggestion
 
@@ -22,6 +24,8 @@ COMMANDS = {
     "template": "write a starter workbook",
     "app": "do all of this on a page in your browser",
 }
+_READER_GONE = {errno.EPIPE, errno.EINVAL} if os.name == "nt" else {errno.EPIPE}
+_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,9 +35,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             # A console that lacks IPA shows an escape for it. Redirected output is a file, and so UTF-8.
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        arguments = _parse(list(sys.argv[1:] if argv is None else argv))
-        arguments.run(arguments)
-        sys.stdout.flush()
+        try:
+            arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+            arguments.run(arguments)
+        finally:
+            sys.stdout.flush()  # Also after --help, which leaves by SystemExit.
     except HGInteropError as error:
         from hginterop.report.terminal import printable
 
@@ -45,10 +51,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return 130
-    except BrokenPipeError:
-        # The reader has gone, as with `| head`. Python would complain again when it flushes at exit.
+    except OSError as error:
+        if error.filename or error.errno not in _READER_GONE | _NO_ROOM:
+            raise
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if error.errno in _READER_GONE:  # As with `| head`.
+            return 141
+        print(f"Error: the output could not be written: {error.strerror}.", file=sys.stderr)
+        return 1
     return 0
 
 
@@ -72,23 +83,38 @@ def _parse(words: list[str]) -> argparse.Namespace:
         )
         if words[:1] == [name]:
             module = import_module(f"hginterop.cli.{name}")
-            module.configure(command)
+            takes_value = {"-h": False, "--help": False}
+            module.configure(_recording(command, takes_value))
             command.epilog = "example:\n" + "\n".join(f"  {line}" for line in module.EXAMPLE.splitlines())
             command.set_defaults(run=module.run)
-            return command.parse_args(_attach_values(words[1:], command))
+            return command.parse_args(_attach_values(words[1:], takes_value))
     if words and not words[0].startswith("-"):
         parser.error(f'there is no command "{words[0]}".{suggestion(words[0], COMMANDS)}')
     parser.parse_args(words or ["--help"])
     parser.error("name a command first")
 
 
-def _attach_values(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
+def _recording(parser: Any, takes_value: dict[str, bool]) -> Any:
+    """Have a parser and its groups note each option as it is added, since argparse has no public list of them."""
+    add, group, exclusive = parser.add_argument, parser.add_argument_group, parser.add_mutually_exclusive_group
+
+    def add_argument(*names: str, **settings: Any) -> argparse.Action:
+        action: argparse.Action = add(*names, **settings)
+        takes_value.update(dict.fromkeys(action.option_strings, action.nargs is None))
+        return action
+
+    parser.add_argument = add_argument
+    parser.add_argument_group = lambda *titles, **settings: _recording(group(*titles, **settings), takes_value)
+    parser.add_mutually_exclusive_group = lambda **settings: _recording(exclusive(**settings), takes_value)
+    return parser
+
+
+def _attach_values(words: list[str], takes_value: dict[str, bool]) -> list[str]:
     """Join an option to a value that begins with a hyphen, such as the weights -1,2 or the input -um-."""
-    options = parser._option_string_actions
     joined: list[str] = []
     for word in words:
-        action = options.get(joined[-1]) if joined else None
-        if action and action.nargs is None and word.startswith("-") and word.partition("=")[0] not in options:
+        is_value = word.startswith("-") and word.partition("=")[0] not in takes_value
+        if is_value and joined and takes_value.get(joined[-1]):
             joined[-1] += f"={word}"
         else:
             joined.append(word)
