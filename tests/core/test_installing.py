@@ -15,7 +15,7 @@ from tests.support import ROOT, SCHWA
 
 
 class Environment:
-    """It borrows the libraries of this one, for speed, but not its editable hginterop or plugins."""
+    """It borrows the libraries of this one, for speed, but not its hginterop or plugins."""
 
     def __init__(self, folder):
         self.folder, self.programs = folder, folder / "env" / ("Scripts" if os.name == "nt" else "bin")
