@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from importlib.resources import files
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ _FIRST, _LAST = 13, 24
 """A replicate starts with 2^13 points, or fewer at a coarse tolerance, and doubles up to 2^24."""
 _CACHE_CELLS = 2**19
 _FEWEST_DRAWS = 10
+_ONE_THREAD = Lock()
 
 
 class Average(NamedTuple):
@@ -86,7 +87,7 @@ def _doubling(integrand: Integrand, dimensions: int, block: int, first: int) -> 
     def added(replicate: int, exponent: int) -> Any:
         net, quantiles = _net(dimensions, block, replicate), _quantiles(replicate)
         # Each later block of a digital sequence is the first, with some bits flipped.
-        flips = _span(_scrambled(dimensions)[replicate, block:exponent]).T[..., None]
+        flips = _span(_scrambled(dimensions, exponent)[replicate, block:exponent]).T[..., None]
         fresh = flips if exponent == first else flips[len(flips) // 2 :]
         return sum(integrand(quantiles.take(net ^ flip, mode="wrap")).astype(float) for flip in fresh)
 
@@ -113,7 +114,7 @@ def _quantiles(replicate: int) -> Reals:
 
 @lru_cache(8 * REPLICATES)
 def _net(dimensions: int, exponent: int, replicate: int) -> Ints:
-    scrambled = _scrambled(dimensions)[replicate]
+    scrambled = _scrambled(dimensions, exponent)[replicate]
     net: Ints = _span(scrambled[:exponent]) ^ scrambled[-1, :, None]
     return net
 
@@ -126,35 +127,31 @@ def _span(directions: Ints) -> Ints:
     return points
 
 
-@lru_cache(64)
-def _scrambled(dimensions: int) -> Ints:
-    """Direction numbers times a random triangular matrix, then a random shift: replicates × 25 × dimensions."""
-    plain = _directions(dimensions) >> (_LAST - _BITS)
+@lru_cache(256)
+def _scrambled(dimensions: int, count: int) -> Ints:
+    """Direction numbers times a random triangular matrix, then a shift: replicates × (count + 1) × dimensions."""
+    plain = _directions(dimensions, count)
     rng = np.random.default_rng(dimensions)
-    scrambled = np.zeros((REPLICATES, _LAST + 1, dimensions), dtype=np.intp)
+    scrambled = np.zeros((REPLICATES, count + 1, dimensions), dtype=np.intp)
     for bit in range(_BITS):
         scrambled[:, :-1] ^= (plain >> bit & 1) * rng.integers(2**bit, 2 ** (bit + 1), (REPLICATES, 1, dimensions))
     scrambled[:, -1] = rng.integers(0, 2**_BITS, (REPLICATES, dimensions))
     return scrambled
 
 
-@cache
-def _table() -> tuple[Ints, Ints]:
-    # Joe and Kuo's (2008) table is read from scipy's own file, as importing scipy.stats costs most of a second.
-    with (files("scipy") / "stats" / "_sobol_direction_numbers.npz").open("rb") as file, np.load(file) as table:
-        return table["poly"], table["vinit"]
+def _directions(dimensions: int, count: int) -> Ints:
+    """The leading bits of the first direction numbers (Joe and Kuo 2008): count × dimensions.
 
+    scipy gives the plain sequence in Gray code order, where point 2^(k+1) - 1 is direction number k by itself.
+    """
+    from scipy.stats import qmc
 
-def _directions(dimensions: int) -> Ints:
-    polynomials, initial = _table()
-    columns = [[1] * _LAST]
-    for polynomial, first in zip(polynomials[1:dimensions].tolist(), initial[1:dimensions].tolist(), strict=True):
-        degree = polynomial.bit_length() - 1
-        numbers = first[:degree]
-        while len(numbers) < _LAST:
-            number = numbers[-degree]
-            for back in range(1, degree + 1):
-                number ^= (polynomial >> (degree - back) & 1) * (numbers[-back] << back)
-            numbers.append(number)
-        columns.append(numbers)
-    return np.array(columns, dtype=np.intp).T << np.arange(_LAST - 1, -1, -1)[:, None]
+    # scipy loads its table at first use, and does not promise that two threads may do so at once.
+    with _ONE_THREAD:
+        sequence = qmc.Sobol(dimensions, scramble=False)
+    points = np.empty((count, dimensions))
+    for k in range(count):
+        sequence.fast_forward(2**k - 1 if k else 1)
+        points[k] = sequence.random(1)[0]
+    directions: Ints = (points * 2**_BITS).astype(np.intp)
+    return directions
