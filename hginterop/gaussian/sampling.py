@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from hginterop.arrays import Floats, Ints
+from hginterop.gaussian import sobol
 from hginterop.parallel import in_threads
 from hginterop.progress import task
 
@@ -26,7 +26,6 @@ _FIRST, _LAST = 13, 24
 """A replicate starts with 2^13 points, or fewer at a coarse tolerance, and doubles up to 2^24."""
 _CACHE_CELLS = 2**19
 _FEWEST_DRAWS = 10
-_ONE_THREAD = Lock()
 
 
 class Average(NamedTuple):
@@ -130,28 +129,10 @@ def _span(directions: Ints) -> Ints:
 @lru_cache(256)
 def _scrambled(dimensions: int, count: int) -> Ints:
     """Direction numbers times a random triangular matrix, then a shift: replicates × (count + 1) × dimensions."""
-    plain = _directions(dimensions, count)
+    plain = sobol.direction_numbers(dimensions, count) >> (sobol.BITS - _BITS)
     rng = np.random.default_rng(dimensions)
     scrambled = np.zeros((REPLICATES, count + 1, dimensions), dtype=np.intp)
     for bit in range(_BITS):
         scrambled[:, :-1] ^= (plain >> bit & 1) * rng.integers(2**bit, 2 ** (bit + 1), (REPLICATES, 1, dimensions))
     scrambled[:, -1] = rng.integers(0, 2**_BITS, (REPLICATES, dimensions))
     return scrambled
-
-
-def _directions(dimensions: int, count: int) -> Ints:
-    """The leading bits of the first direction numbers (Joe and Kuo 2008): count × dimensions.
-
-    scipy gives the plain sequence in Gray code order, where point 2^(k+1) - 1 is direction number k by itself.
-    """
-    from scipy.stats import qmc
-
-    # scipy loads its table at first use, and does not promise that two threads may do so at once.
-    with _ONE_THREAD:
-        sequence = qmc.Sobol(dimensions, scramble=False)
-    points = np.empty((count, dimensions))
-    for k in range(count):
-        sequence.fast_forward(2**k - 1 if k else 1)
-        points[k] = sequence.random(1)[0]
-    directions: Ints = (points * 2**_BITS).astype(np.intp)
-    return directions

@@ -240,3 +240,10 @@ def test_a_fit_that_matches_the_overt_forms_has_converged():
     best = 19977 * math.log(19977 / 20000) + 23 * math.log(23 / 20000)
     fitted = hginterop.fit(replace(data, overt=tuple("aaaabbaa")), "nhg")
     assert fitted.log_likelihood == pytest.approx(best, abs=0.01)
+
+
+def test_a_least_squares_solver_that_stops_short_does_not_change_the_weights(monkeypatch):
+    """scipy's nnls does so on a large file under Windows. The winner must lead by 15, and 7.5 + 7.5 is the shortest."""
+    monkeypatch.setattr("scipy.optimize.nnls", lambda columns, *_, **__: (np.full(columns.shape[1], 0.01), 1.0))
+    data = hginterop.read([[[0, 0], [1, 1]]], frequencies=[[5, 0]])
+    assert hginterop.fit(data).weights == pytest.approx([7.5, 7.5])

@@ -10,6 +10,8 @@ from hginterop.arrays import Bools, Floats, Ints
 
 ZERO = 1e-9
 """Among vectors of length 1, anything shorter is rounding error."""
+_SHORT = 1e-6
+"""A slope that is too large to be rounding error."""
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -49,11 +51,15 @@ def within(rows: Floats, basis: Floats) -> Floats:
 
 def _combination(columns: Floats) -> tuple[Floats, Floats]:
     """The non-negative combination of the columns nearest to (0, ..., 0, 1): its coefficients and its residual."""
-    from scipy.optimize import nnls
+    from scipy.optimize import lsq_linear, nnls
 
     target = np.zeros(len(columns))
     target[-1] = 1
     shares = nnls(columns, target, maxiter=100 * len(columns) + 10 * columns.shape[1])[0]
+    # Where many columns are dependent, nnls can stop short without a word. At the optimum, no share would gain by moving.
+    slopes = columns.T @ (columns @ shares - target) / np.maximum(np.linalg.norm(columns, axis=0), 1)
+    if np.abs(np.minimum(slopes, shares)).max(initial=0.0) > _SHORT:
+        shares = np.maximum(lsq_linear(columns, target, (0, np.inf), method="bvls", tol=1e-14).x, 0)
     return shares, columns @ shares - target
 
 
