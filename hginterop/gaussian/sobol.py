@@ -44,4 +44,4 @@ def _from_scipy(dimensions: int, count: int) -> Ints:
     for k in range(count):
         sequence.fast_forward(2**k - 1 if k else 1)
         points[k] = sequence.random(1)[0]
-    return (points * 2**BITS).astype(np.intp)
+    return np.asarray(points * 2**BITS, np.intp)

@@ -56,7 +56,7 @@ def _combination(columns: Floats) -> tuple[Floats, Floats]:
     target = np.zeros(len(columns))
     target[-1] = 1
     shares = nnls(columns, target, maxiter=100 * len(columns) + 10 * columns.shape[1])[0]
-    # Where many columns are dependent, nnls can stop short without a word. At the optimum, no share would gain by moving.
+    # Among many dependent columns, nnls can stop short without a word. At the optimum, no share gains by moving.
     slopes = columns.T @ (columns @ shares - target) / np.maximum(np.linalg.norm(columns, axis=0), 1)
     if np.abs(np.minimum(slopes, shares)).max(initial=0.0) > _SHORT:
         shares = np.maximum(lsq_linear(columns, target, (0, np.inf), method="bvls", tol=1e-14).x, 0)
