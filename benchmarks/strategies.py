@@ -5,7 +5,7 @@ from common import best, corpus_file, table
 from peers import praat_run, trials_needed
 
 import hginterop
-from hginterop.known_plugins import PRAAT_MODELS
+from hginterop.extending.known_plugins import PRAAT_MODELS
 
 TRIALS = 1_000_000
 

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import ArrayLike
 
-from hginterop import registry
-from hginterop.analysis.models import Model
+from hginterop.analysis.backends import Model
 from hginterop.analysis.score import score_all
 from hginterop.analysis.weights import Weights
-from hginterop.backend import Backend
+from hginterop.data.scored import Scored
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing, suggestion
+from hginterop.extending import registry
+from hginterop.extending.models import Backend
 from hginterop.formats.disk import FilePath
 from hginterop.formats.files import read_file
-from hginterop.options import ReadOptions, WriteOptions
+from hginterop.options.files import ReadOptions, WriteOptions
 from hginterop.progress import tell
-from hginterop.scored import Scored
-from hginterop.tableaux import Tableaux
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,7 +84,7 @@ def write(what: Any, path: FilePath, **options: Any) -> None:
 
     The keywords are the fields of `WriteOptions`.
     """
-    from hginterop.report.results import report_of
+    from hginterop.report.build.results import report_of
     from hginterop.report.saving import Outputs
 
     chosen, report = _options(WriteOptions, options), report_of(what)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from hginterop.analysis.backends import Model, backend_classes
 from hginterop.analysis.evaluate import checked
-from hginterop.analysis.models import Model, backend_classes
-from hginterop.arrays import Floats, Ints
-from hginterop.backend import Backend, Slope
-from hginterop.batch import Batch
+from hginterop.data.arrays import Floats, Ints
+from hginterop.data.batch import Batch
 from hginterop.errors import PluginError
+from hginterop.extending.models import Backend, Slope
 
 ROUNDING = 1e-8
 STEP = 1e-4

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from hginterop import registry
-from hginterop.arrays import Floats
-from hginterop.backend import Backend, Estimate
-from hginterop.batch import Batch
+from hginterop.data.arrays import Floats
+from hginterop.data.batch import Batch
 from hginterop.errors import PluginError
+from hginterop.extending import registry
+from hginterop.extending.models import Backend, Estimate
 
 SUM_SLACK = 1e-6
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from scipy.special import log_expit, log_ndtr, ndtri_exp
 
-from hginterop.arrays import Floats
+from hginterop.data.arrays import Floats
 
 
 class Scale(ABC):

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from hginterop.analysis.backends import Model, backend_classes, check_options, make_backend
 from hginterop.analysis.evaluate import evaluate
-from hginterop.analysis.models import Model, backend_classes, check_options, make_backend
 from hginterop.analysis.weights import Weights, grammar_for, grammars_of, recorded_models
-from hginterop.arrays import Floats, Ints
-from hginterop.backend import Backend
+from hginterop.data.arrays import Floats, Ints
+from hginterop.data.grammar import Grammar, Origin
+from hginterop.data.scored import Scored
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
-from hginterop.grammar import Grammar, leaving_out, left_out_of
-from hginterop.options import ReadOptions
-from hginterop.scored import Scored
-from hginterop.tableaux import Tableaux
+from hginterop.extending.models import Backend
+from hginterop.options.files import ReadOptions
 
 LARGEST_HARMONY = 1e100
 ROUGH = 0.1
@@ -28,7 +28,7 @@ def score_with(
     data: Tableaux,
     backend: Backend,
     weights: Floats,
-    origin: str,
+    origin: Origin,
     notes: Iterable[str] = (),
     left_out: Sequence[str] = (),
 ) -> Scored:
@@ -61,7 +61,8 @@ def score_with(
         values=backend.values,
         noise=backend.noise if backend.uses_noise else None,
         tolerance=backend.tolerance,
-        options=leaving_out({name: str(value) for name, value in backend.settings.items()}, left_out),
+        options={name: str(value) for name, value in backend.settings.items()},
+        left_out=tuple(left_out),
         strategy=backend.praat_strategy,
         origin=origin,
         notes=tuple(notes),
@@ -95,10 +96,10 @@ def choose(
             grammar.tolerance if tolerance is None else tolerance,
             {**grammar.options, **(options or {})},
         )
-        named, grammar = grammar.names, data.aligned(grammar)
+        grammar = data.aligned(grammar)
         notes = (*grammar.notes, *_cautions(data, grammar, overriding=weights is not None))
         grammar = replace(grammar, notes=notes, temperature=grammar.temperature if temperature is None else temperature)
-        chosen.append((backend, _restoring_edited(grammar, named, data)))
+        chosen.append((backend, _restoring_edited(grammar)))
     return chosen
 
 
@@ -113,13 +114,13 @@ def _cautions(data: Tableaux, grammar: Grammar, overriding: bool) -> Iterator[st
         )
 
 
-def _restoring_edited(grammar: Grammar, names: Sequence[str], data: Tableaux) -> Grammar:
+def _restoring_edited(grammar: Grammar) -> Grammar:
     """A constraint that was left out comes back once the user gives it a weight."""
-    vector, named = grammar.weights, [data.constraint_index(n) for n in left_out_of(grammar.options) if n in names]
-    back = [data.constraints[k] for k in named if vector[k]]
+    weights = dict(zip(grammar.names, grammar.weights, strict=True))
+    back = [name for name in grammar.left_out if weights.get(name)]
     notes = [f"Left out before, but included now that it has a weight: {listing(back)}."] if back else []
-    options = leaving_out(grammar.options, [data.constraints[k] for k in named if not vector[k]])
-    return replace(grammar, options=options, notes=(*grammar.notes, *notes))
+    left_out = tuple(name for name in grammar.left_out if weights.get(name) == 0)
+    return replace(grammar, left_out=left_out, notes=(*grammar.notes, *notes))
 
 
 def with_weights(
@@ -144,7 +145,7 @@ def with_weights(
 
 
 def _under(backend: Backend, grammar: Grammar) -> Grammar:
-    options = leaving_out({name: str(value) for name, value in backend.settings.items()}, left_out_of(grammar.options))
+    options = {name: str(value) for name, value in backend.settings.items()}
     noise = backend.noise if backend.uses_noise else None
     return replace(
         grammar,
@@ -178,5 +179,7 @@ def score_grammar(data: Tableaux, backend: Backend, grammar: Grammar) -> Scored:
     """One backend's probabilities under a grammar that is in the order of the constraints."""
     grammar = replace(_under(backend, grammar), tolerance=backend.tolerance)
     used = grammar.tempered()
-    scored = score_with(data, backend, np.array(used.weights), used.origin, used.notes, left_out_of(used.options))
-    return replace(scored, remarks=grammar.remarks, untempered=None if used is grammar else grammar)
+    scored = score_with(data, backend, np.array(used.weights), used.origin, used.notes, used.left_out)
+    return replace(
+        scored, remarks=grammar.remarks, statuses=grammar.statuses, untempered=None if used is grammar else grammar
+    )

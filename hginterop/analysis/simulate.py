@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hginterop.analysis.counts import is_whole
+from hginterop.analysis.fit.sample import is_whole
+from hginterop.data.scored import Scored
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
-from hginterop.scored import Scored
-from hginterop.tableaux import Tableaux
 
 
 def simulate(result: Scored, sample_size: int | None = None, seed: int = 0) -> Tableaux:

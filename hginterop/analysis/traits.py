@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from hginterop import registry
 from hginterop.analysis.evaluate import culprit, evaluate
 from hginterop.analysis.scales import LOGIT, SCALES, Scale
-from hginterop.arrays import Floats
-from hginterop.backend import Backend, Working
-from hginterop.batch import Batch
+from hginterop.data.arrays import Floats
+from hginterop.data.batch import Batch
 from hginterop.errors import HGInteropError, PluginError
+from hginterop.extending import registry
+from hginterop.extending.models import Backend, Working
 
 PROBES = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, -1, 0], [-1, 1, 1], [1, -2, 1], [0, 1, -1]], dtype=float)
 """Violation differences. The first three give each constraint's effect, from which uniformity predicts the rest."""

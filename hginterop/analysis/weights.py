@@ -1,26 +1,24 @@
 """Decides which weights a model gets, and matches them to the constraints."""
 
-import math
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from hginterop.analysis.models import Model, strategy_model
-from hginterop.arrays import Floats
-from hginterop.backend import Backend
+from hginterop.analysis.backends import Model, strategy_model
+from hginterop.data.arrays import Floats
+from hginterop.data.grammar import Grammar, Origin
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
-from hginterop.grammar import Grammar, leaving_out, left_out_of
-from hginterop.options import ReadOptions
-from hginterop.tableaux import Tableaux
+from hginterop.extending.models import Backend
+from hginterop.options.files import ReadOptions
+from hginterop.options.numbers import is_number, parse_list, parse_named, parse_number, starts_like_a_list
 
-GIVEN = "the weights given"
+GIVEN = Origin("given")
 PRAAT_NOISE = 2.0
-
-_NUMBER = r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_A_WEIGHT = "a weight. Give numbers, as in 15,8,8 or Max=2,Dep=1.5"
 
 
 @runtime_checkable
@@ -52,7 +50,7 @@ def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -
 
         return read_weights(weights, reading)
     if isinstance(weights, str):
-        weights = parse_named(weights) if "=" in weights else _parse_list(weights)
+        weights = parse_named(weights) if "=" in weights else parse_list(weights, _A_WEIGHT)
     # A pandas Series is not a Mapping, but its labels count all the same.
     if hasattr(weights, "keys") and all(isinstance(name, str) for name in weights.keys()):  # noqa: SIM118
         named: dict[str, Any] = dict(cast(Mapping[str, Any], weights))
@@ -61,40 +59,13 @@ def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -
 
 
 def _names_a_file(text: str) -> bool:
-    if re.fullmatch(rf"\s*{_NUMBER}\s*", text):
+    if is_number(text):
         return False
-    return os.path.isfile(text) or not ("=" in text or re.match(rf"\s*(?:{_NUMBER})?\s*([,; ]|$)", text))  # noqa: PTH113
+    return os.path.isfile(text) or not ("=" in text or starts_like_a_list(text))  # noqa: PTH113
 
 
 def _number(value: Any) -> float:
-    try:
-        number = float(value.replace("−", "-").replace(",", ".") if isinstance(value, str) else value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not math.isfinite(number):
-        raise HGInteropError(f'"{value}" is not a weight. Give numbers, as in 15,8,8 or Max=2,Dep=1.5')
-    return number
-
-
-def _parse_list(text: str) -> list[float]:
-    """'15,8,8', or with semicolons or spaces between the numbers, which may then have decimal commas."""
-    separator = r"\s*;\s*" if ";" in text else r"\s+" if re.search(r"\d\s+[-+−\d.]", text) else r"\s*,\s*"
-    return [_number(part) for part in re.split(separator, text.strip())]
-
-
-def parse_named(text: str) -> dict[str, float]:
-    """'Max=2,Dep=1.5'. A name may hold commas or equals signs, and a number may have a decimal comma."""
-    named: dict[str, float] = {}
-    rest = text.strip()
-    while rest:
-        match = re.match(rf"(.+?)\s*=\s*([-+−]?\d+,\d+|{_NUMBER})\s*(?:[,;]\s*|$)", rest, re.DOTALL)
-        if not match:
-            raise HGInteropError(f'"{rest}" is not a name and a number, as in Max=2,Dep=1.5')
-        if match[1] in named:
-            raise HGInteropError(f'"{match[1]}" is given two values')
-        named[match[1]] = _number(match[2])
-        rest = rest[match.end() :]
-    return named
+    return parse_number(value, _A_WEIGHT)
 
 
 def _in_order(data: Tableaux, numbers: list[float]) -> Grammar:
@@ -132,10 +103,9 @@ def grammar_for(cls: type[Backend], grammars: Sequence[Grammar], noise_given: bo
         note = f"{cls.title or cls.name} uses the weights recorded for {owners}. The models have different scales."
         noise = next((g.noise for g in grammars if g.noise), None)
         grammar = replace(
-            grammars[0],
+            grammars[0].unfitted(),
             noise=noise,
-            remarks=(),
-            options=leaving_out({}, left_out_of(grammars[0].options)),
+            options={},
             notes=(*grammars[0].notes, note),
         )
     if grammar.problem:

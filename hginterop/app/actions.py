@@ -8,32 +8,32 @@ from io import BytesIO
 from pathlib import PurePath
 from typing import Any
 
-from hginterop.analysis.compare import Comparison
-from hginterop.analysis.diagnose import Diagnosis
-from hginterop.analysis.explain import explain, explain_scored
-from hginterop.analysis.fit import Fits, fit_all
-from hginterop.analysis.models import backend_classes, make_backends
+from hginterop.analysis.backends import backend_classes, make_backends
+from hginterop.analysis.compare.comparison import Comparison
+from hginterop.analysis.diagnose.diagnosis import Diagnosis
+from hginterop.analysis.explain.explanation import explain, explain_scored
+from hginterop.analysis.fit.fitting import Fits, fit_all
 from hginterop.analysis.score import score_all
 from hginterop.analysis.weights import GIVEN
 from hginterop.app import replies
 from hginterop.app.settings import Settings, number
 from hginterop.app.tabs import Tab
-from hginterop.backend import DEFAULT_TOLERANCE
+from hginterop.data.document import Chart, Report, Section
+from hginterop.data.grammar import Grammar
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
+from hginterop.extending.models import DEFAULT_TOLERANCE
 from hginterop.formats.files import parse
 from hginterop.formats.praat.frequencies import holds_only_frequencies, with_frequency_file
-from hginterop.grammar import Grammar
-from hginterop.options import ReadOptions, WriteOptions
+from hginterop.options.files import ReadOptions, WriteOptions
 from hginterop.report import output
-from hginterop.report.charts import charts_of
-from hginterop.report.comparison import comparison_report
-from hginterop.report.diagnosis import diagnosis_report
-from hginterop.report.document import Chart, Report, Section
-from hginterop.report.explanation import explanation_report
-from hginterop.report.page import sections_html
-from hginterop.report.reading import reading_report
-from hginterop.report.scoring import settings_lines
-from hginterop.tableaux import Tableaux
+from hginterop.report.build.charts import charts_of
+from hginterop.report.build.comparison import comparison_report
+from hginterop.report.build.diagnosis import diagnosis_report
+from hginterop.report.build.explanation import explanation_report
+from hginterop.report.build.reading import reading_report
+from hginterop.report.build.scoring import settings_lines
+from hginterop.report.render.page import sections_html
 
 ENDINGS = {"score": "scored", "fit": "fitted"}
 QUICK = 5e-3
@@ -84,7 +84,7 @@ class Actions:
         """The tableaux with the typed weights in place of the file's."""
         data, grammars = self.data, []
         for model, texts in self.settings.weights.items():
-            (cls,), blank = backend_classes([model]), Grammar((), (), "")
+            (cls,), blank = backend_classes([model]), Grammar((), (), GIVEN)
             if len(texts) != len(data.constraints):
                 raise HGInteropError("The weights are for other constraints. Open the file again.")
             weights = tuple(
@@ -92,7 +92,16 @@ class Actions:
             )
             own = next((grammar for grammar in data.grammars if grammar.model == cls.name), blank)
             grammars.append(
-                Grammar(data.constraints, weights, GIVEN, cls.values, cls.name, noise=own.noise, options=own.options)
+                Grammar(
+                    data.constraints,
+                    weights,
+                    GIVEN,
+                    cls.values,
+                    cls.name,
+                    noise=own.noise,
+                    options=own.options,
+                    left_out=own.left_out,
+                )
             )
         return replace(data, grammars=tuple(grammars)) if grammars else data
 
@@ -145,7 +154,7 @@ class Actions:
             reply["html"] = sections_html(plain)
         else:
             found = [section for section in report.sections if section.in_terminal]
-            reply["html"] = sections_html(sorted(found, key=lambda section: section.title != "Conclusion"))
+            reply["html"] = sections_html(sorted(found, key=lambda section: not section.leads))
         command = replace(own, weights={}) if verb == "show" else own
         return {**reply, "rough": rough, "notes": notes, "command": command.command(verb, self.names)}
 

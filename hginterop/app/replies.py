@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from hginterop.analysis.models import backend_classes
+from hginterop.analysis.backends import backend_classes
 from hginterop.analysis.weights import PRAAT_NOISE, recorded_models
+from hginterop.data.scored import Scored
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, HGInteropError, column_letters
-from hginterop.format import grammars_to_write
+from hginterop.extending.formats import grammars_to_write
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.sheets import Sheets, is_spreadsheet
 from hginterop.formats.text import text_grid
-from hginterop.report.reading import summary
-from hginterop.report.scoring import tableau_table
-from hginterop.scored import Scored
-from hginterop.tableaux import Tableaux
+from hginterop.report.build.reading import summary
+from hginterop.report.build.scoring import tableau_table
 
 CELLS_ON_A_PAGE = 2500
 LONGEST_TABLEAU = 4000

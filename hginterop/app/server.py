@@ -18,13 +18,13 @@ from hginterop.app import replies
 from hginterop.app.actions import Actions
 from hginterop.app.settings import Settings, controls
 from hginterop.app.tabs import Superseded, Tab, Tabs
-from hginterop.backends import DEFAULT_MODELS
 from hginterop.errors import HGInteropError
-from hginterop.formats.limits import FILE_BYTES
-from hginterop.formats.xlsx.template import template
-from hginterop.report.installed import installed
+from hginterop.formats.size_limits import FILE_BYTES
+from hginterop.formats.workbook.template import template
+from hginterop.models import DEFAULT_MODELS
+from hginterop.report.build.installed import installed
 from hginterop.report.output import suffixes
-from hginterop.report.page import stylesheet
+from hginterop.report.render.page import stylesheet
 
 HOST = "127.0.0.1"
 EXAMPLES = {

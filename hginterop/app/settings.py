@@ -1,13 +1,13 @@
 """The page's controls, what a request says they hold, and the command line that says the same."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
-from hginterop.analysis.fit import FitOptions
+from hginterop.analysis.fit.fitting import FitOptions
 from hginterop.app.quoting import command_line
 from hginterop.errors import HGInteropError
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 FITTING = {
     "prior_sd": ("Prior's SD", "none"),
@@ -18,7 +18,7 @@ FITTING = {
     "negative_weights": ("Allow negative weights", None),
 }
 """With READING, the only options that a request may set. None of them names a file."""
-READING = [option for option in fields(ReadOptions) if option.metadata.get("metavar") != "FILE"]
+READING = [option for option in ReadOptions.declared() if not option.takes.may_name_a_file]
 
 
 def _control(name: str, label: str, **rest: object) -> dict[str, object]:
@@ -30,10 +30,10 @@ def controls(models: list[dict[str, Any]]) -> dict[str, list[dict[str, object]]]
         _control(
             option.name,
             option.name.replace("_", " ").capitalize(),
-            help=option.metadata["help"],
-            choices=() if option.name == "sheet" else option.metadata.get("choices"),
-            several="action" in option.metadata,
-            hint=option.metadata.get("metavar", "") * ("action" in option.metadata),
+            help=option.help,
+            choices=() if option.name == "sheet" else option.choices or None,
+            several=option.takes.repeats,
+            hint=option.placeholder * option.takes.repeats,
         )
         for option in READING
     ]

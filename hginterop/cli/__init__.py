@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         finally:
             sys.stdout.flush()  # Also after --help, which leaves by SystemExit.
     except HGInteropError as error:
-        from hginterop.report.terminal import printable
+        from hginterop.report.render.terminal import printable
 
         print(f"Error: {printable(str(error), keep_lines=True)}", file=sys.stderr)
         return 1

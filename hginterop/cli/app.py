@@ -11,7 +11,7 @@ SLOW_TO_IMPORT = (
     "scipy.special",
     "scipy.optimize",
     "scipy.spatial",
-    "hginterop.report.workbook.charts",
+    "hginterop.report.render.workbook.charts",
     "matplotlib.figure",
 )
 

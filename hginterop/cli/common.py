@@ -7,15 +7,15 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from hginterop.analysis.models import make_backends
-from hginterop.backend import Backend
+from hginterop.analysis.backends import make_backends
+from hginterop.data.document import Report
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
+from hginterop.extending.models import Backend
 from hginterop.formats.files import read_file
-from hginterop.options import ReadOptions, WriteOptions
-from hginterop.report import terminal
-from hginterop.report.document import Report
+from hginterop.options.files import ReadOptions, WriteOptions
+from hginterop.report.render import terminal
 from hginterop.report.saving import Outputs
-from hginterop.tableaux import Tableaux
 
 
 def number(text: str) -> float:
@@ -28,8 +28,11 @@ def number(text: str) -> float:
 
 def _add_fields(parser: ArgumentParser, title: str, options: type[ReadOptions | WriteOptions]) -> None:
     group = parser.add_argument_group(title)
-    for field in fields(options):
-        group.add_argument(f"--{field.name.replace('_', '-')}", default=None, **field.metadata)
+    for own in options.declared():
+        shape: dict[str, Any] = {"action": "store_true"}
+        if own.default is not False:
+            shape = {"action": "append" if own.takes.repeats else "store", "choices": own.choices or None}
+        group.add_argument(f"--{own.name.replace('_', '-')}", default=None, help=own.help, **shape)
 
 
 def _given(arguments: Namespace, options: type[ReadOptions | WriteOptions]) -> dict[str, Any]:
@@ -143,7 +146,7 @@ def deliver(report: Report, arguments: Namespace, others: Mapping[Path, bytes] |
     remarks, written = outputs(arguments).save(report, others)
     notes = [*report.all_notes(), *remarks]
     if getattr(arguments, "json", False):
-        from hginterop.report.as_json import dumps
+        from hginterop.report.render.as_json import dumps
 
         print(dumps(replace(report, notes=notes)))
     elif text := terminal.render(report, tableaux=not getattr(arguments, "output", ())):

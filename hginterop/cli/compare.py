@@ -1,12 +1,12 @@
 from argparse import ArgumentParser, Namespace
 
-from hginterop.analysis.compare import compare_all
-from hginterop.analysis.validate import validate_all
+from hginterop.analysis.compare.comparison import compare_all
+from hginterop.analysis.compare.cross_validation import validate_all
 from hginterop.cli import common
 from hginterop.cli.fit import add_fit_options, fit_options
-from hginterop.format import Outline
-from hginterop.report.comparison import comparison_report
-from hginterop.report.fitting import CHARTS
+from hginterop.extending.formats import Outline
+from hginterop.report.build.comparison import comparison_report
+from hginterop.report.build.fitting import CHARTS
 
 EXAMPLE = """hginterop compare tableaux.xlsx
 hginterop compare first.txt second.txt --model maxent --without Dep

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from hginterop.analysis.score import with_weights
 from hginterop.cli import common
-from hginterop.report.document import Report
+from hginterop.data.document import Report
 
 EXAMPLE = """hginterop convert tableaux.xlsx tableaux.txt
 hginterop convert tableaux.txt grammar.OTGrammar --weights 15,8,8 --model nhg"""

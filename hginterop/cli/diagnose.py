@@ -1,11 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
-from hginterop.analysis.diagnose import MOST, Diagnosis
-from hginterop.analysis.fit import fit_all
+from hginterop.analysis.diagnose.diagnosis import MOST, Diagnosis
+from hginterop.analysis.fit.fitting import fit_all
 from hginterop.cli import common
 from hginterop.cli.fit import add_fit_options, fit_options
-from hginterop.format import Outline
-from hginterop.report.diagnosis import chart_names, diagnosis_report
+from hginterop.extending.formats import Outline
+from hginterop.report.build.diagnosis import chart_names, diagnosis_report
 
 EXAMPLE = """hginterop diagnose tableaux.xlsx
 hginterop diagnose tableaux.xlsx -o report.html -o figures.pdf"""

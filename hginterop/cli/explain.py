@@ -1,11 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
-from hginterop.analysis.explain import explain
-from hginterop.analysis.fit import FitOptions
+from hginterop.analysis.explain.explanation import explain
+from hginterop.analysis.fit.fitting import FitOptions
 from hginterop.cli import common
 from hginterop.cli.fit import add_fit_options, fit_options
-from hginterop.format import Outline
-from hginterop.report.explanation import explanation_report
+from hginterop.extending.formats import Outline
+from hginterop.report.build.explanation import explanation_report
 
 EXAMPLE = """hginterop explain tableaux.xlsx --input /pat/
 hginterop explain tableaux.txt --tableau 3 --weights 15,8,8 --candidate b -o worked.html"""

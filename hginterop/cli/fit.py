@@ -3,16 +3,15 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields, replace
 from pathlib import Path
 
-from hginterop.analysis.fit import FitOptions, fit_all
-from hginterop.analysis.fitting.options import INTERVALS
-from hginterop.analysis.weights import parse_named
+from hginterop.analysis.fit.fitting import FitOptions, fit_all
 from hginterop.cli import common
+from hginterop.data.document import Report
 from hginterop.errors import HGInteropError
-from hginterop.format import Outline
+from hginterop.extending.formats import Outline
 from hginterop.formats.files import format_name, read_file
-from hginterop.options import ReadOptions
-from hginterop.report.document import Report
-from hginterop.report.fitting import CHARTS, fit_report
+from hginterop.options.files import ReadOptions
+from hginterop.options.numbers import parse_named
+from hginterop.report.build.fitting import CHARTS, fit_report
 
 EXAMPLE = """hginterop fit tableaux.xlsx -o fitted.xlsx
 hginterop fit tableaux.txt --model maxent --prior-sd 10 --predict wugs.txt"""
@@ -48,7 +47,11 @@ def add_fit_options(parser: ArgumentParser) -> None:
         "--sample-size", metavar="N|COLUMN", help="the observations in each tableau, if the frequencies are proportions"
     )
     add("--total-sample-size", type=number, metavar="N", help="the observations in the whole file")
-    add("--intervals", choices=INTERVALS, help="how to find the weights' intervals (default auto)")
+    add(
+        "--intervals",
+        choices=("auto", "profile", "quadratic", "none"),
+        help="how to find the weights' intervals (default auto)",
+    )
     add("--level", type=number, metavar="P", help="their confidence level (default 0.95)")
     add(
         "--starts",

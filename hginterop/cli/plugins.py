@@ -3,8 +3,8 @@ from argparse import ArgumentParser, Namespace
 
 from hginterop.cli import common
 from hginterop.errors import PluginError
-from hginterop.report.installed import installed
-from hginterop.report.terminal import wrapped
+from hginterop.report.build.installed import installed
+from hginterop.report.render.terminal import wrapped
 
 EXAMPLE = "hginterop plugins"
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 
 from hginterop.analysis.score import choose, score_chosen
 from hginterop.cli import common
-from hginterop.format import Outline
-from hginterop.report.document import Report
+from hginterop.data.document import Report
+from hginterop.extending.formats import Outline
 
 EXAMPLE = """hginterop score tableaux.xlsx -o scored.xlsx
 hginterop score tableaux.txt --weights Max=2,Dep=1 --model nhg --noise 2"""

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from hginterop.cli import common
-from hginterop.report.reading import reading_report
+from hginterop.report.build.reading import reading_report
 
 EXAMPLE = "hginterop show tableaux.xlsx --sheet Data"
 

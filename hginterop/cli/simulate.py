@@ -4,10 +4,10 @@ from dataclasses import replace
 from hginterop.analysis.score import score_all
 from hginterop.analysis.simulate import simulate
 from hginterop.cli import common
+from hginterop.data.document import Report
 from hginterop.errors import HGInteropError, listing
-from hginterop.format import Outline
-from hginterop.report.document import Report
-from hginterop.report.terminal import tableaux_text
+from hginterop.extending.formats import Outline
+from hginterop.report.render.terminal import tableaux_text
 
 EXAMPLE = "hginterop simulate fitted.xlsx --model nhg --sample-size 100 --seed 1 -o simulated.txt"
 

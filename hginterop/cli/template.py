@@ -4,7 +4,7 @@ from pathlib import Path
 from hginterop.cli import common
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats.files import format_name
-from hginterop.formats.xlsx.template import template
+from hginterop.formats.workbook.template import template
 from hginterop.report.saving import Outputs
 
 EXAMPLE = "hginterop template my-tableaux.xlsx"

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from hginterop.errors import HGInteropError, Place
-from hginterop.formats.limits import FILE_BYTES
+from hginterop.formats.size_limits import FILE_BYTES
 
 FilePath = str | os.PathLike[str]
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from hginterop import registry
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, Place
+from hginterop.extending import registry
 from hginterop.formats.disk import FilePath, load, real_path
-from hginterop.options import ReadOptions
-from hginterop.tableaux import Tableaux
+from hginterop.options.files import ReadOptions
 
 
 def format_name(path: FilePath) -> str:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hginterop.data.source import Source
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import Place
 from hginterop.formats.grid.cells import DATE, Cell
 from hginterop.formats.grid.parse import read_grid
 from hginterop.formats.grid.table import Grid, Values
-from hginterop.options import ReadOptions
-from hginterop.source import Source
-from hginterop.tableaux import Tableaux
+from hginterop.options.files import ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd

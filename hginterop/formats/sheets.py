@@ -14,13 +14,13 @@ from weakref import WeakValueDictionary
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from hginterop.arrays import Ints
+from hginterop.data.arrays import Ints
 from hginterop.errors import HGInteropError, Place
-from hginterop.formats import limits
+from hginterop.formats import size_limits
 from hginterop.formats.grid.cells import DATE, UNCOMPUTED, Cell, error_cell
 from hginterop.formats.grid.table import Codes, Grid, Values
-from hginterop.formats.xlsx.package import Package
-from hginterop.formats.xlsx.scanning import SheetXML
+from hginterop.formats.ooxml.package import Package
+from hginterop.formats.ooxml.scanning import SheetXML
 
 ZIP, OLE = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 _ROOMY = 2_000_000
@@ -60,7 +60,7 @@ class Sheets:
         with intact(Place(name)):
             if content.startswith(ZIP):
                 archive = zipfile.ZipFile(BytesIO(content))
-                limits.check_unpacked(sum(info.file_size for info in archive.infolist()), Place(name))
+                size_limits.check_unpacked(sum(info.file_size for info in archive.infolist()), Place(name))
                 if "content.xml" in archive.namelist():
                     content = _without_gaps(archive)
                 elif not any(part.endswith("workbook.bin") for part in archive.namelist()):
@@ -91,15 +91,15 @@ class Sheets:
         part = package.sheets()[name]
         xml = SheetXML(package.read_sheet(part))
         count, used = xml.count(), xml.filled_columns()
-        limits.check(count, limits.CELLS, "cells", where)
-        limits.check(len(used), limits.COLUMNS, "columns", where)
+        size_limits.check(count, size_limits.CELLS, "cells", where)
+        size_limits.check(len(used), size_limits.COLUMNS, "columns", where)
         blank, merged, hidden, computed = xml.uncomputed(), xml.merged(), xml.hidden_rows(), xml.computed()
         sparse = (xml.last_row() + 1) * (max(used, default=0) + 1) > _ROOMY + 10 * count
         squeezed, true_rows, true_columns = xml.squeezed() if sparse else ("", [], [])
         # The text is as large as the cells will be.
         del xml
         if sparse:
-            limits.check_table(len(true_rows), len(true_columns), where)
+            size_limits.check_table(len(true_rows), len(true_columns), where)
             copy = Package(self.content)
             copy.write(part, squeezed)
             book = CalamineWorkbook.from_filelike(BytesIO(copy.saved(zipfile.ZIP_STORED)))
@@ -136,7 +136,7 @@ def _cells(sheet: Any, where: Place) -> tuple[Ints, Ints, Codes, Values]:
     raw = Values()
     if sheet.start is None:
         return np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.int32), raw
-    limits.check(sheet.height * sheet.width, limits.CELLS, "cells (rows times columns)", where)
+    size_limits.check(sheet.height * sheet.width, size_limits.CELLS, "cells (rows times columns)", where)
     lines = islice(sheet.iter_rows(preserve_errors=True), sheet.start[0], None)
     codes = raw.add(chain.from_iterable(map(_with_faults, lines)), sheet.height * sheet.width)
     filled = np.flatnonzero(codes)

@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from hginterop.data.scored import Scored
+from hginterop.data.source import Source
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
-from hginterop.format import Format, Written, grammars_to_write
+from hginterop.extending.formats import Format, Written, grammars_to_write
+from hginterop.extending.hooks import hookimpl
 from hginterop.formats.grid.header import find_header
 from hginterop.formats.grid.labels import annotations
 from hginterop.formats.grid.parse import read_grid, without_comments
 from hginterop.formats.grid.roles import row_anchors
 from hginterop.formats.grid.table import Grid
+from hginterop.formats.ooxml.imprint import RECORD
 from hginterop.formats.sheets import Sheets, is_spreadsheet
-from hginterop.formats.xlsx.grouping import moved_candidate
-from hginterop.formats.xlsx.imprint import RECORD
-from hginterop.formats.xlsx.record import Record, stored
-from hginterop.formats.xlsx.stored import EARLIER, SUMMARY, Summary, is_summary
-from hginterop.hookspecs import hookimpl
-from hginterop.options import ReadOptions, WriteOptions
-from hginterop.scored import Scored
-from hginterop.source import Source
-from hginterop.tableaux import Tableaux
+from hginterop.formats.workbook.record import Record, stored
+from hginterop.formats.workbook.sorting import moved_candidate
+from hginterop.formats.workbook.summary_reading import EARLIER, SUMMARY, Summary, is_summary
+from hginterop.options.files import ReadOptions, WriteOptions
 
 
 def summaries(sheets: Sheets, everywhere: bool = False) -> dict[str, Summary]:
@@ -129,9 +129,9 @@ class Workbook(Format):
         return replace(data, grammars=summary.settle(data, options.weights_from))
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
-        from hginterop.formats.xlsx.book import Book
-        from hginterop.formats.xlsx.summary import reading_record, summary_page
-        from hginterop.formats.xlsx.table import SHEET, add_table
+        from hginterop.formats.ooxml.book import Book
+        from hginterop.formats.workbook.summary_writing import reading_record, summary_page
+        from hginterop.formats.workbook.table import SHEET, add_table
 
         data = replace(data, source=None)
         book, (grammars, remarks) = Book(), grammars_to_write(data, scored)

@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from hginterop.data.scored import Scored
+from hginterop.data.source import Source
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, Place
-from hginterop.format import Format, Outline, Written
+from hginterop.extending.formats import Format, Outline, Written
+from hginterop.extending.hooks import hookimpl
 from hginterop.formats.decode import decode
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.delimited import SEPARATORS, separator_of, split
 from hginterop.formats.grid.parse import read_grid
 from hginterop.formats.grid.table import Grid
-from hginterop.hookspecs import hookimpl
-from hginterop.options import ReadOptions, WriteOptions
-from hginterop.scored import Scored
-from hginterop.source import Source
-from hginterop.tableaux import Tableaux
+from hginterop.options.files import ReadOptions, WriteOptions
 
 OWN_CSV = BOM_UTF8 + b'"Input","Output","Frequency",'
 """How the CSV files that we write begin. No spreadsheet saves one so."""
@@ -43,7 +43,7 @@ def text_grid(content: bytes, name: str) -> tuple[Grid, str]:
 
 def _under_row_names(grid: Grid) -> Grid:
     """R's write.table gives its row names no heading, not even an empty one, so the others stand one to the left."""
-    if grid.height < 2 or words.key(grid.text(0, 0)) not in words.INPUT or grid.codes[-1, 0]:
+    if grid.height < 2 or vocabulary.key(grid.text(0, 0)) not in vocabulary.INPUT or grid.codes[-1, 0]:
         return grid
     names = grid.codes[0, 1:]
     whole = not np.isnan(grid.values.numbers[names]).any() and len(np.unique(names)) == len(names)

@@ -5,33 +5,31 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
+from hginterop.data.grammar import Grammar, Origin
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats.decode import decode
 from hginterop.formats.disk import FilePath, load
 from hginterop.formats.files import parse
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.cells import number_text
 from hginterop.formats.grid.labels import GUARD_NOTE, guarded, quoted_if_needed, unguarded
 from hginterop.formats.grid.signs import check_writable, signed
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.lists import Listing, grids_of
-from hginterop.grammar import Grammar
-from hginterop.options import ReadOptions, WriteOptions
+from hginterop.formats.stored_settings import FORMAT_VERSION, check_version, stored_settings, with_settings
+from hginterop.options.files import ReadOptions, WriteOptions
 
-FORMAT_VERSION = 1
 _OURS = "# hginterop weights "
-_SETTINGS = ("model", "values", "strategy", "noise", "tolerance", "options", "remarks")
 _TOOL_LINE = re.compile(r"^(.+?) \(mu=[^\n]*\)\t(\S+)\s*$", re.MULTILINE)
 _PAIR = re.compile(r"([^\t]*?[^\s,;=:])(?: *[=:] *| +)([-+−]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?)")
-_VALUE_HEADINGS = words.WEIGHTS | {"estimate", "value", "values", "initialvalue", "ranking", "rankingvalue"}
+_VALUE_HEADINGS = vocabulary.WEIGHTS | {"estimate", "value", "values", "initialvalue", "ranking", "rankingvalue"}
 
 
 def weights_file(grammars: Sequence[Grammar], options: WriteOptions) -> tuple[bytes, list[str]]:
     """A tab-delimited file with a column for each model, and notes."""
     notes = [note for g in grammars if g.values == "weights" for note in check_writable(g.weights, options, "weight")]
-    settings = [{key: value for key in _SETTINGS if (value := getattr(g, key)) not in (None, (), {})} for g in grammars]
+    settings = list(map(stored_settings, grammars))
     lines = [_OURS + json.dumps({"format_version": FORMAT_VERSION, "columns": settings})]
     lines.append("\t".join(["Constraint", *(g.model or "Weight" for g in grammars)]))
     plain = [" ".join(name.split()) for name in grammars[0].names]
@@ -56,7 +54,7 @@ def read_weights(path: FilePath, options: ReadOptions) -> tuple[Grammar, ...]:
         if "|weights| after optimization" in text:
             pairs = _TOOL_LINE.findall(text.rpartition("|weights| after optimization")[2].replace("\r", "\n"))
             try:
-                return (Grammar(tuple(n for n, _ in pairs), tuple(float(w) for _, w in pairs), name),)
+                return (Grammar(tuple(n for n, _ in pairs), tuple(float(w) for _, w in pairs), Origin("file", name)),)
             except ValueError as error:
                 raise HGInteropError(f"a weight is not a number ({error}).", Place(name)) from None
     try:
@@ -67,9 +65,7 @@ def read_weights(path: FilePath, options: ReadOptions) -> tuple[Grammar, ...]:
         unread = error
     else:
         if data.grammars:
-            return tuple(
-                replace(g, origin=g.origin if name in g.origin else f"{g.origin} of {name}") for g in data.grammars
-            )
+            return tuple(replace(g, origin=replace(g.origin, file=name)) for g in data.grammars)
         unread = HGInteropError("it holds tableaux, but no weights.", Place(name))
     problems = []
     for grid in grids_of(content, name):
@@ -85,9 +81,9 @@ def read_weights(path: FilePath, options: ReadOptions) -> tuple[Grammar, ...]:
     )
 
 
-def _grammar(names: Sequence[str], values: Sequence[float], origin: str, options: ReadOptions) -> Grammar:
+def _grammar(names: Sequence[str], values: Sequence[float], file: str, options: ReadOptions) -> Grammar:
     weights, note = signed(values, options.weight_signs, "weight")
-    return Grammar(tuple(names), tuple(weights.tolist()), origin, notes=(note,) if note else ())
+    return Grammar(tuple(names), tuple(weights.tolist()), Origin("file", file), notes=(note,) if note else ())
 
 
 def _tabbed(text: str) -> bytes | None:
@@ -106,9 +102,16 @@ def _listed(grid: Grid, options: ReadOptions) -> Grammar | None:
     top, rows = rows[first - 1] if first else None, rows[first:]
     heads = [] if top is None else table.filled(top)
     filled = [column for column in table.filled(rows[0]) if grid.text(rows[0], column) not in ("=", ":")]
-    named = [c for c in table.numeric(rows[0]) if top is not None and words.key(grid.text(top, c)) in _VALUE_HEADINGS]
+    named = [
+        c for c in table.numeric(rows[0]) if top is not None and vocabulary.key(grid.text(top, c)) in _VALUE_HEADINGS
+    ]
     texts = [column for column in filled if column not in table.numeric(rows[0])]
-    if top is not None and len(rows) == 1 and not named and all(words.is_weights(grid.text(rows[0], c)) for c in texts):
+    if (
+        top is not None
+        and len(rows) == 1
+        and not named
+        and all(vocabulary.is_weights(grid.text(rows[0], c)) for c in texts)
+    ):
         table.check_surplus(rows, heads)
         columns = [column for column in heads if column not in texts]
         values = [table.number(rows[0], column, "a weight") for column in columns]
@@ -125,29 +128,19 @@ def _listed(grid: Grid, options: ReadOptions) -> Grammar | None:
     return _grammar(names, [table.number(row, column, "a weight") for row in rows], grid.where.file, options)
 
 
-def _with_settings(grammar: Grammar, settings: dict[str, Any]) -> Grammar:
-    kinds = {"noise": float, "tolerance": float, "options": dict, "remarks": tuple}
-    given: dict[str, Any] = {
-        key: kinds.get(key, str)(settings[key]) for key in _SETTINGS if settings.get(key) is not None
-    }
-    if len(given.get("remarks", ())) != len(grammar.names):
-        given["remarks"] = ()
-    return replace(grammar, **given)
-
-
 def _ours(content: bytes, text: str, name: str, options: ReadOptions) -> tuple[Grammar, ...]:
     head = text.splitlines()[0].rstrip("\t")
     try:
         # A spreadsheet that saves the file again puts this line in quotation marks.
         record = json.loads((head[1:-1].replace('""', '"') if head[0] == '"' else head).removeprefix(_OURS))
-        _check_version(record, name)
+        check_version(record, name)
         table = Listing(next(grids_of(content, name)), options.decimal)
         rows, grammars = [row for row in range(table.grid.height) if table.grid.rows[row] > table.grid.rows[1]], []
         names = unguarded([table.grid.text(row, 0) for row in rows], integers=False)
         for column, settings in enumerate(record["columns"], 1):
             own = options if settings.get("values") == "weights" else replace(options, weight_signs="as-written")
             values = [table.number(row, column, "a weight") for row in rows]
-            grammars.append(_with_settings(_grammar(names, values, name, own), settings))
+            grammars.append(with_settings(_grammar(names, values, name, own), settings))
     except HGInteropError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError):
@@ -157,21 +150,19 @@ def _ours(content: bytes, text: str, name: str, options: ReadOptions) -> tuple[G
     return tuple(grammars)
 
 
-def _check_version(record: dict[str, Any], name: str) -> None:
-    if record.get("format_version", 1) > FORMAT_VERSION:
-        raise HGInteropError("it was written by a later version of hginterop. Update hginterop.", Place(name))
-
-
 def _from_json(text: str, name: str) -> tuple[Grammar, ...]:
     try:
         record = json.loads(text)
         if "models" not in record:
-            return (Grammar(tuple(record), tuple(map(float, record.values())), name),)
-        _check_version(record, name)
+            return (Grammar(tuple(record), tuple(map(float, record.values())), Origin("file", name)),)
+        check_version(record, name)
         names = tuple(map(str, record["constraints"]))
         grammars = [
-            _with_settings(
-                Grammar(names, tuple(float(own["weights"][k]) for k in range(len(names))), name, model=model), own
+            with_settings(
+                Grammar(
+                    names, tuple(float(own["weights"][k]) for k in range(len(names))), Origin("file", name), model=model
+                ),
+                own,
             )
             for model, own in record["models"].items()
         ]

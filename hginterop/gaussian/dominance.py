@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hginterop.arrays import Bools, Floats
+from hginterop.data.arrays import Bools, Floats
 
 ROUNDING = 1e-12
 

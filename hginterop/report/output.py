@@ -4,14 +4,14 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from hginterop import registry
+from hginterop.data.document import Report
 from hginterop.errors import HGInteropError, Place, listing, suggestion
-from hginterop.format import Outline, Written
+from hginterop.extending import registry
+from hginterop.extending.formats import Outline, Written
+from hginterop.extending.known_plugins import install_hint
 from hginterop.formats.disk import FilePath
 from hginterop.formats.files import format_name
-from hginterop.known_plugins import install_hint
-from hginterop.options import WriteOptions
-from hginterop.report.document import Report
+from hginterop.options.files import WriteOptions
 
 RENDERERS = {
     "xlsx": "workbook",
@@ -50,7 +50,7 @@ def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[
     if report.whole and RENDERERS.get(suffix, "workbook") == "workbook":
         report = report.whole()
     if suffix in RENDERERS and (report.scored or report.sections or suffix not in registry.formats.names()):
-        written: Written = import_module(f"hginterop.report.{RENDERERS[suffix]}").render(report, suffix)
+        written: Written = import_module(f"hginterop.report.render.{RENDERERS[suffix]}").render(report, suffix)
     else:
         with registry.blaming(f'writing the format "{suffix}"'):
             written = registry.formats.get(suffix)().write(report.data, report.scored, options)
@@ -62,7 +62,7 @@ def companions(outline: Outline, path: Path) -> list[Path]:
     """The files that will go beside this one."""
     suffix = format_name(path)
     if RENDERERS.get(suffix) == "pictures":
-        from hginterop.report.pictures import endings
+        from hginterop.report.render.pictures import endings
 
         return [_beside(path, ending) for ending in endings(outline.charts, suffix)]
     if suffix in RENDERERS:

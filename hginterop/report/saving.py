@@ -10,15 +10,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from hginterop.data.document import Report
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, Place
-from hginterop.format import Outline
+from hginterop.extending.formats import Outline
 from hginterop.formats import ledger
 from hginterop.formats.disk import FilePath, check_writable, real_path, store
 from hginterop.formats.files import format_name, parse, read_file
-from hginterop.options import ReadOptions, WriteOptions
+from hginterop.options.files import ReadOptions, WriteOptions
 from hginterop.report import output
-from hginterop.report.document import Report
-from hginterop.tableaux import Tableaux
 
 SIGNATURE = b"hginterop"
 """It stands in the bytes of all that we write, but for text and CSV, which have no place for it."""

@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from hginterop.app.server import create_app, create_server
-from hginterop.formats.limits import FILE_BYTES
+from hginterop.formats.size_limits import FILE_BYTES
 from tests.support import SCHWA
 
 OURS = {"Host": "127.0.0.1:8765", "X-Hginterop": "page"}

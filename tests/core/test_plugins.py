@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from hginterop import hookspecs
+from hginterop.extending import hooks as hookspecs
 from tests.support import ROOT, SCHWA, THREE
 
 MODULE = """

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 import hginterop
-from hginterop.formats import limits
+from hginterop.formats import size_limits
 from tests.files.test_grids import BODY, HEAD, LAYOUTS, saved
 from tests.support import SCHWA, THREE, libreoffice, run, workbook
 
@@ -29,7 +29,7 @@ def capped(*words):
 
 def too_large(path):
     with path.open("wb") as file:
-        file.truncate(limits.FILE_BYTES + 1)
+        file.truncate(size_limits.FILE_BYTES + 1)
 
 
 def bomb(path):
@@ -37,16 +37,16 @@ def bomb(path):
         zipfile.ZipFile(workbook(path, [HEAD, *BODY]), "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("x", "w") as part,
     ):
-        part.writelines([bytes(2**20)] * (limits.UNPACKED_BYTES // 2**20 + 1))
+        part.writelines([bytes(2**20)] * (size_limits.UNPACKED_BYTES // 2**20 + 1))
 
 
 OVER = {
     "200 MB": too_large,
     "MB when unpacked": bomb,
-    "rows": lambda path: path.write_text("\t\t\tA\n" + "x\ta\t1\t1\n" * limits.ROWS),
-    "columns": lambda path: path.write_text("\t\t" + "\tA" * limits.COLUMNS + "\nx\ta\t1\t1\n"),
+    "rows": lambda path: path.write_text("\t\t\tA\n" + "x\ta\t1\t1\n" * size_limits.ROWS),
+    "columns": lambda path: path.write_text("\t\t" + "\tA" * size_limits.COLUMNS + "\nx\ta\t1\t1\n"),
     "candidates in a tableau": lambda path: path.write_text(
-        "\t\t\tA\nx" + "".join(f"\tc{k}\t1\t1\n" for k in range(limits.CANDIDATES + 1))
+        "\t\t\tA\nx" + "".join(f"\tc{k}\t1\t1\n" for k in range(size_limits.CANDIDATES + 1))
     ),
     "tableaux": lambda path: path.write_text('"ooTextFile"\n"OTGrammar" 1 "A" 1 1 0 2000000000'),
 }

@@ -7,9 +7,9 @@ import pytest
 from scipy.special import log_softmax
 
 import hginterop
-from hginterop.analysis.fitting.limits import Limits, Prior
-from hginterop.analysis.fitting.newton import climb
-from hginterop.analysis.fitting.objective import Point
+from hginterop.analysis.fit.bounds import Limits, Prior
+from hginterop.analysis.fit.newton import climb
+from hginterop.analysis.fit.objective import Point
 from tests.support import FIXTURES, SCHWA, corpus_file, manifest, read_corpus, run
 
 MODELS = ["maxent", "normal-maxent", "nhg"]
@@ -184,7 +184,7 @@ def test_the_last_step_never_leaves_a_plateau_untried():
 
 
 def test_a_fit_that_has_not_converged_is_an_error(monkeypatch):
-    monkeypatch.setattr("hginterop.analysis.fitting.newton.MOST_STEPS", 0)
+    monkeypatch.setattr("hginterop.analysis.fit.newton.MOST_STEPS", 0)
     assert "did not converge" in run("fit", SCHWA).err
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hginterop
-from hginterop.known_plugins import PRAAT_MODELS
+from hginterop.extending.known_plugins import PRAAT_MODELS
 from tests.praat import assert_agrees_with_praat
 from tests.support import manifest, read_corpus
 

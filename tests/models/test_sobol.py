@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.stats import qmc
 
-from hginterop.gaussian import sobol
+from hginterop.gaussian.sampled import sobol
 
 
 def test_the_direction_numbers_span_scipys_points_however_the_cache_stands(tmp_path, monkeypatch):

@@ -67,7 +67,7 @@ def test_scoring_again_changes_nothing(solver):
 @pytest.mark.parametrize("size", [7, 300])
 def test_a_sheet_that_is_read_in_many_blocks_is_annotated_alike(solver, tmp_path, monkeypatch, size):
     run("score", solver, "-o", whole := tmp_path / "whole.xlsx")
-    monkeypatch.setattr("hginterop.formats.xlsx.package.BLOCK", size)
+    monkeypatch.setattr("hginterop.formats.ooxml.package.BLOCK", size)
     run("score", solver, "-o", split := tmp_path / "split.xlsx")
     assert_survives(solver, split)
     again(split)

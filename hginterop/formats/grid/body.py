@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hginterop.arrays import Bools, Ints
+from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import HGInteropError
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.header import Header
 from hginterop.formats.grid.roles import ask_row, ask_rows, row_roles
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 NOTE, TOTALS, FURTHER = "a title or note", "totals", "a further table"
 WEIGHT_LABELS = ("weight", "weights")
@@ -43,7 +43,7 @@ def core_columns(grid: Grid, header: Header) -> tuple[list[int], list[int]]:
     core: list[int] = []
     for column in range(header.candidate + 1, grid.width):
         heading = header.headings[column]
-        known = header.keys[column] in words.HEADINGS or words.frequency_rank(heading) is not None
+        known = header.keys[column] in vocabulary.HEADINGS or vocabulary.frequency_rank(heading) is not None
         if column in (header.label, header.input) or (wordy[column] and (known or not heading or len(heading) > 30)):
             continue
         if heading and not known and not wordy[column]:
@@ -97,7 +97,9 @@ class _Rows:
             raise HGInteropError("there are no candidates under this header.", grid.place(header.names_row))
         openers, steps = self._stairs()
         self.spaced = 2 * np.count_nonzero(self.gap & self.taken & self._continues()) > self._continues().sum() > 1
-        special = np.isin(grid.codes[header.label], grid.values.find(words.spellings(words.TOTALS + WEIGHT_LABELS)))
+        special = np.isin(
+            grid.codes[header.label], grid.values.find(vocabulary.spellings(vocabulary.TOTALS + WEIGHT_LABELS))
+        )
         late = np.arange(grid.height) >= self.last_solid
         odd = ~self.labelled | special | late | (~self.numeric & (self.worded | self.gap)) | self.given["weights"]
         odd &= self.under & ~(self.headers | openers | steps | self.given["candidate"])
@@ -181,7 +183,7 @@ class _Rows:
                 return "weights"
             if last:
                 raise ask_row(grid, self.options, f'"{label}" may be a candidate.', row, ("weights", "candidate"))
-        if label.casefold().rstrip(":") in words.TOTALS and self.numeric[row]:
+        if label.casefold().rstrip(":") in vocabulary.TOTALS and self.numeric[row]:
             if self._sums(row) or (last and not opens and (self.gap[row] or self._every_row(row))):
                 return TOTALS
             if last and not opens:
@@ -282,7 +284,10 @@ class _Rows:
     def _names_table(self, row: int) -> bool:
         """Whether the row has headings such as Constraint and Weight."""
         texts = [self.grid.text(row, column) for column in self.valued]
-        return any(words.is_weights(text) or (len(text) > 1 and words.key(text) in words.HEADINGS) for text in texts)
+        return any(
+            vocabulary.is_weights(text) or (len(text) > 1 and vocabulary.key(text) in vocabulary.HEADINGS)
+            for text in texts
+        )
 
     def _either_table(self, row: int) -> dict[str, str]:
         line = self.grid.line(row)
@@ -314,9 +319,9 @@ class _Rows:
         grid = self.grid
         texts = [text for text in grid.texts(row)[: (self.core or self.valued)[0]] if text]
         own = self.inputs[row] != 0 and self.inputs[row] in self.inputs[row - 1 : row + 2 : 2]
-        if not own and (any(map(words.is_weights, texts)) or (self.headers[row - 1] and not texts)):
+        if not own and (any(map(vocabulary.is_weights, texts)) or (self.headers[row - 1] and not texts)):
             return "weights"
-        if not own and any(text.casefold().rstrip(":") in words.TOTALS for text in texts):
+        if not own and any(text.casefold().rstrip(":") in vocabulary.TOTALS for text in texts):
             return TOTALS
         # Between tableaux, a candidate whose label is missing could match a short run of sums by chance.
         apart = row > self.last_solid or (self.inputs[row + 1] if self.inputs[row] else not self.violated[row])
@@ -353,7 +358,7 @@ class _Rows:
     def _drop_dittos(self) -> None:
         """Where every other input would have just one candidate, a recurring NA or ditto mark is no input."""
         body, inputs = self.body, self.inputs[self.body.rows]
-        for code in self.grid.values.find(words.DITTOS) if inputs.all() and not self.grid.own else ():
+        for code in self.grid.values.find(vocabulary.DITTOS) if inputs.all() and not self.grid.own else ():
             ditto = inputs == code
             if not ditto[0] and (ditto[1:] & ~ditto[:-1]).sum() > 1 and (ditto[1:] | (np.diff(inputs) != 0)).all():
                 body.input_rows[ditto] = -1
@@ -375,7 +380,7 @@ class _Rows:
                 continue
             parted = self.gap[row] and not self.spaced and not self.body.weights and not self.headers[row - 1]
             unlike = beside or (counted[rows[: first + index]].all() and not counted[foot[index:]].any())
-            if label.casefold().rstrip(":") in words.STATISTICS or (parted and unlike):
+            if label.casefold().rstrip(":") in vocabulary.STATISTICS or (parted and unlike):
                 start = row - (grid.text(row - 1, self.header.label).casefold() in ("mu", "μ"))
                 lines = f"{grid.line(start)}-{grid.line(int(foot[-1]))}"
                 answers = {"They are not": f"{lines}=ignore", "They are candidates": f"{lines}=candidate"}

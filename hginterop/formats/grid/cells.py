@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from hginterop.options.numbers import PLAIN, readings
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -26,19 +28,13 @@ ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#
 
 # The last is the hand of the Wingdings font.
 HANDS = "☞☛👉🖙\uf046"
-SPACES = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u2060\u3000\ufeff"
 NUMBER_STARTS = "0123456789+-−–—.,*∗＊✓✔" + HANDS
 
 TRUTHS = [form(word) for word in ("true", "false") for form in (str.lower, str.upper, str.title)]
 
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys("-−–—✓✔", 0.0) | dict.fromkeys(HANDS, 1.0)
-_PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _MARKS = re.compile(r"[*∗＊][*∗＊ ]*(?:![*∗＊ ]*)?")
 _FRACTION = re.compile(r"[-+]?[0-9]{1,9}/[1-9][0-9]{0,8}")
-_GROUPED = {
-    mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{group} \xa0\u2009\u202f'’][0-9]{{3}})+(?:[{point}][0-9]*)?")
-    for mark, group, point in (("point", ",", "."), ("comma", ".", ","))
-}
 
 
 def error_cell(error: str) -> Fault:
@@ -57,24 +53,6 @@ def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def _read(text: str, decimal: str) -> float | None:
-    """The number in a text whose decimal mark is a "point" or a "comma"."""
-    scale = 100 if text.endswith("%") else 1
-    text = text.rstrip("%!" + SPACES).replace("−", "-").replace("–", "-")
-    if _GROUPED[decimal].fullmatch(text):
-        text = re.sub(r"[^-0-9.]" if decimal == "point" else r"[^-0-9,]", "", text)
-    if decimal == "comma":
-        if "." in text:
-            return None
-        text = text.replace(",", ".")
-    return float(text) / scale if _PLAIN.fullmatch(text) else None
-
-
-def readings(text: str) -> tuple[float | None, float | None]:
-    """A text's number if the decimal mark is a point, and if it is a comma."""
-    return _read(text, "point"), _read(text, "comma")
-
-
 def number(cell: Cell, decimal: str | None = None) -> float | None:
     """A cell's number, or None. Marks such as **! are counted, and 45% is 0.45.
 
@@ -83,7 +61,7 @@ def number(cell: Cell, decimal: str | None = None) -> float | None:
     value: float | None
     if not isinstance(cell, str):
         value = None if isinstance(cell, Fault) else float(cell)
-    elif decimal != "comma" and _PLAIN.fullmatch(cell):
+    elif decimal != "comma" and PLAIN.fullmatch(cell):
         value = float(cell)
     elif _MARKS.fullmatch(cell):
         value = float(len(cell) - cell.count(" ") - cell.count("!"))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hginterop.errors import HGInteropError
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.body import Body
 from hginterop.formats.grid.computed import computed_as, is_combination, is_harmony, is_whole
 from hginterop.formats.grid.frequency import find_frequency
@@ -11,7 +11,7 @@ from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.header import POINTERS, Header
 from hginterop.formats.grid.survey import BESIDE, BOOKKEEPING, COMPUTED, IGNORED, NOTES, Columns, Survey
 from hginterop.formats.grid.table import Grid
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 
 def read_columns(
@@ -78,9 +78,9 @@ class _Columns(Survey):
             return NOTES if heading and not gap else BESIDE
         if not heading:
             return self._unnamed(column, gap)
-        if key in words.BOOKKEEPING and (key == "tabprob" or not self.claimed(column)):
+        if key in vocabulary.BOOKKEEPING and (key == "tabprob" or not self.claimed(column)):
             return BOOKKEEPING
-        if key in words.COMPUTED or (self.frequency_rank(column) is not None and len(key) > 1):
+        if key in vocabulary.COMPUTED or (self.frequency_rank(column) is not None and len(key) > 1):
             return self._known(column, rest, gap)
         if column in self.weighted or (column in self.abbreviated and not gap):
             return None
@@ -88,7 +88,7 @@ class _Columns(Survey):
             return BESIDE if gap or (len(heading) > 40 and heading.count(" ") > 4) else None
         if found and self._last(rest) and self._is_harmony(column):
             return COMPUTED
-        if found and words.like_prediction(heading) and not is_whole(self.values([column])):
+        if found and vocabulary.like_prediction(heading) and not is_whole(self.values([column])):
             return COMPUTED
         if gap and column not in self.abbreviated:
             if not is_whole(self.values([column])) and self.weights_row is not None:
@@ -102,7 +102,7 @@ class _Columns(Survey):
     def _last(self, rest: list[int]) -> bool:
         """Whether no plain constraint follows."""
         for column in rest:
-            if not self.headings[column] or self.keys[column] in words.HEADINGS:
+            if not self.headings[column] or self.keys[column] in vocabulary.HEADINGS:
                 return True
             if column in self.weighted or (self.numbers[column] and is_whole(self.values([column]))):
                 return False
@@ -141,7 +141,7 @@ class _Columns(Survey):
             return COMPUTED
         if self.claimed(column) and not gap and (whole or not self._last(rest)):
             summed = column not in self.weighted and self.weights_row is not None
-            if not summed and not (self.keys[column] in words.HARMONY and self._before_computed(rest)):
+            if not summed and not (self.keys[column] in vocabulary.HARMONY and self._before_computed(rest)):
                 return None
             if column in self.weighted:
                 return None
@@ -159,7 +159,7 @@ class _Columns(Survey):
         ):
             return COMPUTED
         if (
-            self.keys[column] in words.HARMONY
+            self.keys[column] in vocabulary.HARMONY
             and self._before_computed(rest)
             and found
             and (self.weights_row is not None or is_combination(values, self.values(found)))
@@ -167,7 +167,7 @@ class _Columns(Survey):
             return COMPUTED
         if self.weights_row is None and found and not self._last(rest):
             return None
-        counts = self.keys[column] in words.HARMONY | {"sum", "total"}
+        counts = self.keys[column] in vocabulary.HARMONY | {"sum", "total"}
         if self.weights_row is None and len(heading) == 1 and not (counts and found):
             return None
         if self.weights_row is None and counts and found and not is_combination(values, self.values(found)):
@@ -177,7 +177,7 @@ class _Columns(Survey):
 
     def _before_computed(self, rest: list[int]) -> bool:
         """Whether the next column is surely computed, as eHarmony is."""
-        return bool(rest) and self.keys[rest[0]] in words.COMPUTED and not is_whole(self.values(rest[:1]))
+        return bool(rest) and self.keys[rest[0]] in vocabulary.COMPUTED and not is_whole(self.values(rest[:1]))
 
     def _unnamed(self, column: int, gap: bool) -> str:
         if gap and column not in self.weighted:
@@ -196,12 +196,12 @@ class _Columns(Survey):
 
     def _after_the_end(self, column: int) -> str:
         heading, key = self.headings[column], self.keys[column]
-        if key in words.BOOKKEEPING:
+        if key in vocabulary.BOOKKEEPING:
             return BOOKKEEPING
-        if key in words.HEADINGS or self.grid.columns[column] in self.grid.computed:
+        if key in vocabulary.HEADINGS or self.grid.columns[column] in self.grid.computed:
             return COMPUTED
         counts = self.numbers[column] and not self.texts[column] and is_whole(self.values([column]))
-        if heading and counts and (self.claimed(column) or words.like_constraint(heading)):
+        if heading and counts and (self.claimed(column) or vocabulary.like_constraint(heading)):
             doubt = f'"{heading}" may be a constraint, but it stands apart from the others.'
             raise self.ask(column, doubt, "constraint", "ignore")
         if heading and counts:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hginterop.arrays import Floats
+from hginterop.data.arrays import Floats
 from hginterop.formats.grid.grouping import Groups
 
 SAMPLE_ROWS = 2000

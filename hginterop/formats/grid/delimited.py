@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hginterop.arrays import Bools, Ints
+from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import Place
-from hginterop.formats import limits
-from hginterop.formats.grid.cells import SPACES
+from hginterop.formats import size_limits
 from hginterop.formats.grid.table import Codes, Grid, Values
+from hginterop.options.numbers import SPACES
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 
@@ -66,7 +66,7 @@ def split(text: str, separator: str, where: Place) -> Grid:
 def _pieces(breaks: Bools, where: Place) -> tuple[Ints, Ints]:
     """Where each stretch between separators starts and ends. Empty cells cost nothing from here on."""
     changes = breaks[1:] != breaks[:-1]
-    limits.check(int(np.count_nonzero(changes)) // 2, limits.CELLS, "cells", where)
+    size_limits.check(int(np.count_nonzero(changes)) // 2, size_limits.CELLS, "cells", where)
     edges = np.flatnonzero(changes)
     return edges[0::2] + 1, edges[1::2] + 1
 
@@ -113,14 +113,14 @@ def _within(starts: Ints, ends: Ints, size: int) -> Bools:
 
 def _positions(newlines: Bools, starts: Ints, ends: Ints, where: Place) -> tuple[Ints, Ints]:
     """The row and column of each piece. A column is the number of separators since the line began."""
-    limits.check(int(np.count_nonzero(newlines)), limits.CELLS, "lines", where)
+    size_limits.check(int(np.count_nonzero(newlines)), size_limits.CELLS, "lines", where)
     line_starts = np.flatnonzero(newlines) + 1
     firsts = np.searchsorted(starts, line_starts)
     sizes = np.diff(firsts)
     filled_before = np.concatenate([[0], np.cumsum(ends - starts)])
     columns = starts - filled_before[:-1]
     columns -= np.repeat((line_starts - filled_before[firsts])[:-1], sizes)
-    limits.check(int(columns.max(initial=0)), limits.CELLS, "cells", where)
+    size_limits.check(int(columns.max(initial=0)), size_limits.CELLS, "cells", where)
     return np.repeat(np.arange(len(sizes)), sizes), columns
 
 

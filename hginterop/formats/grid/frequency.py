@@ -3,7 +3,7 @@
 import numpy as np
 
 from hginterop.errors import AmbiguousError, HGInteropError
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.computed import (
     follows_from,
     is_level,
@@ -29,7 +29,7 @@ def find_frequency(table: Survey, free: list[int]) -> None:
     for column in (c for c in free if c < limit):
         if (
             table.frequency_rank(column) is None
-            and table.keys[column] not in words.HEADINGS
+            and table.keys[column] not in vocabulary.HEADINGS
             and (table.headings[column] or (leading and not table.filled[column]))
         ):
             break
@@ -46,7 +46,7 @@ def find_frequency(table: Survey, free: list[int]) -> None:
         result.frequency = _best(table, named)
     elif later := [c for c in free if table.frequency_rank(c) in (0, 1, 2) and len(table.keys[c]) > 1]:
         result.frequency = _best(table, later)
-    elif first := [c for c in free if table.keys[c] not in words.HEADINGS and table.headings[c]][:1]:
+    elif first := [c for c in free if table.keys[c] not in vocabulary.HEADINGS and table.headings[c]][:1]:
         result.frequency = _by_place(table, first[0]) if first[0] < limit else None
     for column in named:
         if result.frequency is not None and not given:
@@ -64,11 +64,11 @@ def _check_next(table: Survey, chosen: int, later: list[int]) -> None:
     counts = table.values([chosen])[:, 0]
     for column in later:
         heading, values = table.headings[column], table.values([column])[:, 0]
-        if not heading or table.claimed(column) or words.like_constraint(heading) or not values.any():
+        if not heading or table.claimed(column) or vocabulary.like_constraint(heading) or not values.any():
             return
         if follows_from(values, counts, table.groups):
             table.set_aside(column, "computed from the frequencies", keep=True)
-        elif table.keys[column] in words.SIZES and is_level(values, table.groups):
+        elif table.keys[column] in vocabulary.SIZES and is_level(values, table.groups):
             table.set_aside(column, BOOKKEEPING, keep=True)
         elif table.headings[chosen] and table.frequency_rank(chosen) is None and _like_counts(table, column):
             raise table.ask(column, f'"{heading}" may be a constraint, or more frequencies.', "constraint", "ignore")
@@ -97,7 +97,7 @@ def _which(table: Survey, columns: list[int]) -> AmbiguousError:
 
 def _like_counts(table: Survey, column: int) -> bool:
     large = bool(table.values([column]).max() > LARGEST_VIOLATION)
-    return large and not table.claimed(column) and not words.like_constraint(table.headings[column])
+    return large and not table.claimed(column) and not vocabulary.like_constraint(table.headings[column])
 
 
 def _best(table: Survey, named: list[int]) -> int | None:
@@ -127,7 +127,7 @@ def _by_place(table: Survey, column: int) -> int | None:
         return column
     small = is_whole(values) and values.max() <= LARGEST_VIOLATION
     abbreviated = column in table.abbreviated and bare_corner and small
-    if marks or words.like_constraint(heading) or (column in table.weighted and small) or abbreviated:
+    if marks or vocabulary.like_constraint(heading) or (column in table.weighted and small) or abbreviated:
         table.result.notes.append(f'There is no column of frequencies: "{heading}" is read as a constraint.')
         return None
     if values.min() < 0:

@@ -6,11 +6,11 @@ from unicodedata import normalize
 
 import numpy as np
 
-from hginterop.arrays import Bools, Ints
+from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import AmbiguousError, Choice, listing
-from hginterop.formats import limits
+from hginterop.formats import size_limits
 from hginterop.formats.grid.table import Grid
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ def settle(
             notes.append(f"Some inputs come more than once, and are a separate tableau each time: {names}.")
     largest = int(groups.sizes.argmax())
     place = grid.place(int(rows[groups.starts[largest]]))
-    limits.check(int(groups.sizes[largest]), limits.CANDIDATES, "candidates in a tableau", place)
+    size_limits.check(int(groups.sizes[largest]), size_limits.CANDIDATES, "candidates in a tableau", place)
     if len(doubled := groups.with_duplicates(candidates)):
         names = listing(grid.values.labels(inputs[groups.starts[doubled]]), 3)
         notes.append(f"Some tableaux have the same candidate twice, and both are kept: {names}.")

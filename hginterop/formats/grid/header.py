@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from hginterop.errors import HGInteropError
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.cells import HANDS
 from hginterop.formats.grid.roles import ask_columns, column_roles
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 TOP_ROWS = 200
 """The header is among this many filled rows."""
@@ -50,7 +50,7 @@ class Header:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [words.key(heading) for heading in self.headings]
+        return [vocabulary.key(heading) for heading in self.headings]
 
 
 def find_header(grid: Grid, options: ReadOptions) -> Header | None:
@@ -116,7 +116,7 @@ class _Top:
         if input is None and not self._has_corner(names, candidate, sample):
             return None
         named = role_row is not None and input is not None
-        plausible = input is not None and len(sample) > 1 and not words.is_weights(self.grid.text(names, edge + 1))
+        plausible = input is not None and len(sample) > 1 and not vocabulary.is_weights(self.grid.text(names, edge + 1))
         if start >= self.height and not named:
             return None
         sure = named or plausible or input is None
@@ -129,7 +129,7 @@ class _Top:
             if not self.numeric[row]:
                 if rows and self.lead[row] >= max(self.last_text[top], 2):
                     break
-            elif self.lead[row] < 0 or not words.is_weights(self.grid.text(row, self.lead[row])):
+            elif self.lead[row] < 0 or not vocabulary.is_weights(self.grid.text(row, self.lead[row])):
                 rows.append(row)
         # Without a single number, the rows that are shorter than the header may still be candidates.
         below = range(top + 1, min(top + SAMPLE_ROWS, self.height))
@@ -140,8 +140,8 @@ class _Top:
         roles: dict[str, int] = {}
         role_row = None
         for row in range(top, min(top + 4, self.height)):
-            keys = [words.key(text) for text in self.grid.texts(row)]
-            found = next((column for column, key in enumerate(keys) if key in words.CANDIDATE), None)
+            keys = [vocabulary.key(text) for text in self.grid.texts(row)]
+            found = next((column for column, key in enumerate(keys) if key in vocabulary.CANDIDATE), None)
             if found is not None and self._is_role_row(row, found, keys, row == top):
                 roles, role_row = self._roles(row, keys, found), row
                 break
@@ -156,7 +156,7 @@ class _Top:
         counted = (self.kinds[row + 1 : row + SAMPLE_ROWS, :column] == NUMBER).any(axis=0).tolist()
         if (
             sum(
-                bool(key) and numeric and key not in words.BOOKKEEPING
+                bool(key) and numeric and key not in vocabulary.BOOKKEEPING
                 for key, numeric in zip(keys, counted, strict=False)
             )
             > 2
@@ -164,19 +164,19 @@ class _Top:
             return False
         following = self.kinds[row, column + 1 :]
         if not self.numeric[row]:
-            return bool(following.any()) or not words.INPUT.isdisjoint(keys)
-        return bool(following[:1].tolist() == [TEXT] or (first and not words.INPUT.isdisjoint(keys)))
+            return bool(following.any()) or not vocabulary.INPUT.isdisjoint(keys)
+        return bool(following[:1].tolist() == [TEXT] or (first and not vocabulary.INPUT.isdisjoint(keys)))
 
     def _roles(self, row: int, keys: list[str], candidate: int) -> dict[str, int]:
         roles = {"candidate": candidate}
         below = self.kinds[row + 1 : row + SAMPLE_ROWS]
         wordy = (below == TEXT).sum(axis=0) > (below >= NUMBER).sum(axis=0)
         for column, key in reversed(list(enumerate(keys))):
-            if key in words.INPUT and column <= candidate + 1:
+            if key in vocabulary.INPUT and column <= candidate + 1:
                 roles["input"] = column
             # Parse is also a constraint, so it must hold text.
-            elif key in words.PARSE | words.OVERT and column <= candidate + 2 and wordy[column]:
-                roles |= {"parse": column} if key in words.PARSE else {"candidate": column, "parse": candidate}
+            elif key in vocabulary.PARSE | vocabulary.OVERT and column <= candidate + 2 and wordy[column]:
+                roles |= {"parse": column} if key in vocabulary.PARSE else {"candidate": column, "parse": candidate}
         return roles
 
     def _label_columns(self, top: int, sample: list[int], roles: dict[str, int]) -> list[int]:
@@ -201,12 +201,12 @@ class _Top:
             column
             for column in range(lead)
             if above[:, column].any()
-            and words.key(headings[column]) not in words.BOOKKEEPING
+            and vocabulary.key(headings[column]) not in vocabulary.BOOKKEEPING
             and not POINTERS.issuperset(filter(None, grid.values.labels(grid.codes[column, sample])))
             and (self.kinds[first, column] or not self.numeric[first - 1])
         ]
         texts = [column for column in others if (self.kinds[top + 1 : sample[-1] + 1, column] == TEXT).any()]
-        if "candidate" not in roles and words.key(headings[lead]) in words.BOOKKEEPING and len(texts) > 1:
+        if "candidate" not in roles and vocabulary.key(headings[lead]) in vocabulary.BOOKKEEPING and len(texts) > 1:
             return texts
         return [*(texts or others[-1:]), lead]
 
@@ -217,7 +217,7 @@ class _Top:
         if left + 3 >= self.grid.width or self.kinds[top, left + 3] != TEXT or not kinds[:, left + 1].any():
             return []
         third, heading = kinds[:, left + 2], self.grid.text(top, left + 2)
-        if heading and words.frequency_rank(heading) is None:
+        if heading and vocabulary.frequency_rank(heading) is None:
             return []
         pointers = POINTERS.issuperset(filter(None, self.grid.values.labels(self.grid.codes[left, sample])))
         marks = kinds[:, left].any() and pointers
@@ -235,9 +235,9 @@ class _Top:
                 continue
             if self._has_names(row, edge) and not (kinds[row, edge + 1 : edge + 2] >= NUMBER).any():
                 repeats = grid.codes[candidate, row] == grid.codes[candidate, row - 1]
-                if not opened or repeats or words.key(grid.text(row, candidate)) in words.CANDIDATE:
+                if not opened or repeats or vocabulary.key(grid.text(row, candidate)) in vocabulary.CANDIDATE:
                     continue
-            if words.is_weights(grid.text(row, candidate)) and (input is None or not opened):
+            if vocabulary.is_weights(grid.text(row, candidate)) and (input is None or not opened):
                 continue
             following = kinds[row + 1, candidate] if row + 1 < self.height else TEXT
             if kinds[row, candidate] >= NUMBER and not following and not kinds[row - 1, candidate]:
@@ -251,13 +251,13 @@ class _Top:
         if self.last_text[row] <= edge:
             return False
         texts = self.grid.texts(row)
-        if any(map(words.is_weights, texts[: edge + 1])):
+        if any(map(vocabulary.is_weights, texts[: edge + 1])):
             return False
         if not (self.kinds[row, edge + 1 :] >= NUMBER).any():
             return True
         run: list[int] = []
         for kind, text in zip(self.kinds[row, edge + 1 :].tolist(), texts[edge + 1 :], strict=True):
-            if kind and words.key(text) not in words.HEADINGS and not words.is_weights(text):
+            if kind and vocabulary.key(text) not in vocabulary.HEADINGS and not vocabulary.is_weights(text):
                 run.append(kind)
             elif run:
                 break
@@ -270,7 +270,7 @@ class _Top:
         counted = np.asarray((self.kinds[start:] >= NUMBER).any(axis=0))
         counted[: edge + 1 + (not self.kinds[rows[0], edge + 1])] = False
         for row in rows:
-            counted &= [words.key(text) not in words.HEADINGS for text in self.grid.texts(row)]
+            counted &= [vocabulary.key(text) not in vocabulary.HEADINGS for text in self.grid.texts(row)]
         # Only the first run counts, so that a heading over some sum further right doesn't tip the balance.
         named = (self.kinds[rows] == TEXT).any(axis=0)
         counted &= ~np.logical_or.accumulate(np.logical_or.accumulate(counted & named) & ~named)
@@ -284,8 +284,8 @@ class _Top:
         headings = self.grid.texts(names)
         for row in dict.fromkeys([*others, *range(names + 1, start), *range(max(names - 1, 0), names)]):
             for column, text in enumerate(self.grid.texts(row)):
-                known = column > edge and words.key(text) in words.HEADINGS
-                if not headings[column] and self.kinds[row, column] == TEXT and not words.is_weights(text):
+                known = column > edge and vocabulary.key(text) in vocabulary.HEADINGS
+                if not headings[column] and self.kinds[row, column] == TEXT and not vocabulary.is_weights(text):
                     # OTSoft ignores whatever stands over the frequencies.
                     headings[column] = text if known or (row in others and column != edge + 1) else ""
         return headings
@@ -294,7 +294,7 @@ class _Top:
         """Whether a table with one column of labels is a tableau, with its input in the corner of its header."""
         grid = self.grid
         corner = next(filter(None, grid.texts(names)[candidate::-1]), "")
-        if not corner or words.key(corner) in words.HEADINGS:
+        if not corner or vocabulary.key(corner) in vocabulary.HEADINGS:
             return False
         if corner.startswith("/") or corner.casefold().startswith("input"):
             return True

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hginterop.arrays import Ints
-from hginterop.formats.grid import words
-from hginterop.formats.grid.cells import ERRORS, HANDS, SPACES, number
+from hginterop.data.arrays import Ints
+from hginterop.data.tableaux import Tableaux
+from hginterop.formats.grid import vocabulary
+from hginterop.formats.grid.cells import ERRORS, HANDS, number
 from hginterop.formats.grid.grouping import Groups, recurring
 from hginterop.formats.grid.table import MISSING, Grid, Values
-from hginterop.tableaux import Tableaux
+from hginterop.options.numbers import SPACES
 
 ARROW = " \\-> "
 """Parts an overt form from its parse, as in Praat."""
@@ -166,4 +167,4 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
             f'An input that comes again is tagged with its tableau\'s number, as in "{inputs[tagged.argmax()]}", since '
             f"{reason}. hginterop drops the tags when it reads the file."
         )
-    return inputs, _tagged(candidates, words.spellings(words.TOTALS + words.STATISTICS)), notes
+    return inputs, _tagged(candidates, vocabulary.spellings(vocabulary.TOTALS + vocabulary.STATISTICS)), notes

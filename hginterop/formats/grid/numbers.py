@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hginterop.arrays import Floats, Ints
+from hginterop.data.arrays import Floats, Ints
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, listing
-from hginterop.formats.grid.cells import decimal_mark, number, readings
+from hginterop.formats.grid.cells import decimal_mark, number
 from hginterop.formats.grid.table import MISSING, Codes, Grid
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
+from hginterop.options.numbers import readings
 
 MOST_LISTED = 5
 

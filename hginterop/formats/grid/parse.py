@@ -5,12 +5,14 @@ from unicodedata import is_normalized, normalize
 
 import numpy as np
 
-from hginterop.arrays import Floats, Ints
+from hginterop.data.arrays import Floats, Ints
+from hginterop.data.source import Layout, Source
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, column_letters
-from hginterop.formats.grid import grouping, labels, words
-from hginterop.formats.grid.aside import COMMENT, OPTIONS, describe, set_aside
+from hginterop.formats.grid import grouping, labels, vocabulary
 from hginterop.formats.grid.body import Body, read_body
 from hginterop.formats.grid.columns import read_columns
+from hginterop.formats.grid.describe import COMMENT, OPTIONS, describe, set_aside
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.header import Header, require_header
 from hginterop.formats.grid.numbers import Numbers
@@ -19,9 +21,7 @@ from hginterop.formats.grid.signs import all_negative, signed
 from hginterop.formats.grid.survey import IGNORED, Columns
 from hginterop.formats.grid.table import NUMBER, TEXT, Codes, Grid, Values
 from hginterop.formats.grid.weights_row import grammar_of, weights_rows
-from hginterop.options import ReadOptions
-from hginterop.source import Layout, Source
-from hginterop.tableaux import Tableaux
+from hginterop.options.files import ReadOptions
 
 
 def without_comments(grid: Grid, options: ReadOptions) -> tuple[Grid, dict[int, str]]:
@@ -210,8 +210,12 @@ def _verdicts(grid: Grid, codes: Codes) -> Floats | None:
     if len(used) > 10:
         return None
     said = dict(zip(used.tolist(), map(str.casefold, grid.values.labels(used)), strict=True))
-    won = [code for code, word in said.items() if word in words.WON]
-    return np.isin(codes, won).astype(float) if won and set(said.values()) <= {"", *words.WON, *words.LOST} else None
+    won = [code for code, word in said.items() if word in vocabulary.WON]
+    return (
+        np.isin(codes, won).astype(float)
+        if won and set(said.values()) <= {"", *vocabulary.WON, *vocabulary.LOST}
+        else None
+    )
 
 
 def _once_each(

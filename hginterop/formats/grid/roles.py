@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hginterop.arrays import Bools
+from hginterop.data.arrays import Bools
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, listing, suggestion
 from hginterop.formats.grid.table import Grid
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 COLUMN_ROLES = {
     "input": "holds the inputs",

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hginterop.arrays import Floats
+from hginterop.data.arrays import Floats
 from hginterop.errors import HGInteropError
-from hginterop.options import WriteOptions
+from hginterop.options.files import WriteOptions
 
 
 def all_negative(values: ArrayLike) -> bool:

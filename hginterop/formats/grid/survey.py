@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hginterop.arrays import Floats
+from hginterop.data.arrays import Floats
 from hginterop.errors import AmbiguousError
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.body import Body
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.header import Header
 from hginterop.formats.grid.numbers import block
 from hginterop.formats.grid.roles import ask_columns, column_roles
 from hginterop.formats.grid.table import NUMBER, TEXT, Grid
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 COMPUTED, BOOKKEEPING, NOTES = "computed from the other columns", "bookkeeping", "text"
 BESIDE, IGNORED = "beside the table", "ignored, as asked"
@@ -73,7 +73,7 @@ class Survey:
 
     def frequency_rank(self, column: int) -> int | None:
         mostly_text = self.texts[column] > self.numbers[column] and column < self.header.edge
-        return None if mostly_text else words.frequency_rank(self.headings[column])
+        return None if mostly_text else vocabulary.frequency_rank(self.headings[column])
 
     def claimed(self, column: int) -> bool:
         """Whether the header's other rows say that the column is a constraint."""
@@ -83,9 +83,9 @@ class Survey:
         """Whether a column holds words. A few stray letters are mistyped violations, and are reported as such."""
         if not self.texts[column] or self.claimed(column):
             return False
-        if self.keys[column] in words.BOOKKEEPING:
+        if self.keys[column] in vocabulary.BOOKKEEPING:
             return True
-        if self.numbers[column] or words.like_constraint(self.headings[column]):
+        if self.numbers[column] or vocabulary.like_constraint(self.headings[column]):
             return False
         if self.frequency_rank(column) is not None:
             return False

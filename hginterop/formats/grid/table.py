@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hginterop.arrays import Bools, Floats, Ints
+from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.errors import Place, column_letters
-from hginterop.formats import limits
-from hginterop.formats.grid.cells import ERRORS, NUMBER_STARTS, SPACES, TRUTHS, Cell, Fault, error_cell, label, number
+from hginterop.formats import size_limits
+from hginterop.formats.grid.cells import ERRORS, NUMBER_STARTS, TRUTHS, Cell, Fault, error_cell, label, number
+from hginterop.options.numbers import SPACES
 
 BLANK, TEXT, NUMBER, FAULT = range(4)
 """The kinds of cell. A fault stands where a number might, so `kind >= NUMBER` takes in both."""
@@ -130,7 +131,7 @@ class Grid:
             filled = np.flatnonzero(codes)
             rows, columns, codes = rows[filled], columns[filled], codes[filled]
         (used_rows, row_of), (used_columns, column_of) = ranks(rows), ranks(columns, spaced=True)
-        limits.check_table(len(used_rows), len(used_columns), where)
+        size_limits.check_table(len(used_rows), len(used_columns), where)
         table = np.zeros((len(used_columns), len(used_rows)), np.int32)
         table.ravel()[column_of * len(used_rows) + row_of] = codes
         return cls(table, values, used_rows, used_columns, where)

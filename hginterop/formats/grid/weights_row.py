@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from hginterop.data.grammar import Grammar, Origin
 from hginterop.errors import HGInteropError, listing
-from hginterop.formats.grid import words
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.body import Body
 from hginterop.formats.grid.header import Header
 from hginterop.formats.grid.numbers import Numbers
 from hginterop.formats.grid.roles import ask_row, row_roles
 from hginterop.formats.grid.signs import signed
 from hginterop.formats.grid.table import NUMBER, TEXT, Grid
-from hginterop.grammar import Grammar
-from hginterop.options import ReadOptions
+from hginterop.options.files import ReadOptions
 
 
 def weights_rows(grid: Grid, header: Header, body: Body, options: ReadOptions) -> list[int]:
@@ -28,19 +28,22 @@ def weights_rows(grid: Grid, header: Header, body: Body, options: ReadOptions) -
         labels = [text for text, kind in zip(texts, grid.kinds[:, row].tolist(), strict=False) if kind == TEXT]
         numeric = bool((grid.kinds[columns, row] >= NUMBER).any())
         numeric &= any(map(str.isdigit, "".join(grid.texts(row)))) or any(grid.fault(row, c) for c in columns)
-        if any(map(words.is_weights, labels)):
+        if any(map(vocabulary.is_weights, labels)):
             labelled.append(row)
         elif numeric and header.names_row - 1 <= row <= last_name + 1 and all(map(_is_heading, labels)):
             touching.append(row)
         if numeric and row > last_name and row not in labelled + touching:
             _check_not_candidate(grid, header, body, options, row)
-    found = [row for row in body.weights if any(map(words.is_weights, grid.texts(row)))]
+    found = [row for row in body.weights if any(map(vocabulary.is_weights, grid.texts(row)))]
     return (labelled if labelled or found else touching) + body.weights
 
 
 def _is_heading(text: str) -> bool:
-    key = words.key(text)
-    return key in words.INPUT | words.CANDIDATE | words.BOOKKEEPING or words.frequency_rank(text) is not None
+    key = vocabulary.key(text)
+    return (
+        key in vocabulary.INPUT | vocabulary.CANDIDATE | vocabulary.BOOKKEEPING
+        or vocabulary.frequency_rank(text) is not None
+    )
 
 
 def _check_not_candidate(grid: Grid, header: Header, body: Body, options: ReadOptions, row: int) -> None:
@@ -54,7 +57,9 @@ def grammar_of(
 ) -> Grammar:
     """The weights in the first of the rows. What is wrong with them matters only if they come to be used."""
     grid, row = numbers.grid, rows[0]
-    sheet = f"sheet {grid.where.sheet}" if grid.where.sheet else grid.where.file
+    origin = Origin("file", grid.where.file, f"row {grid.line(row)}")
+    if grid.where.sheet:
+        origin = Origin("file", part=f"{origin.part} of sheet {grid.where.sheet}")
     codes = grid.codes[np.ix_(columns, rows)].T
     table = np.where(codes == 0, np.nan, numbers.table[codes])
     values, usable = table[0], ~np.isnan(table[0])
@@ -81,7 +86,7 @@ def grammar_of(
         len(values) > 3
         and (values == np.arange(1, len(values) + 1)).all()
         and not options.row
-        and not any(map(words.is_weights, grid.texts(row)))
+        and not any(map(vocabulary.is_weights, grid.texts(row)))
     ):
         message = 'these may be weights, or just number the constraints. If they are weights, label the row "weights".'
         problem = HGInteropError(message, grid.place(row))
@@ -89,7 +94,7 @@ def grammar_of(
     return Grammar(
         tuple(name for name, kept in zip(names, usable, strict=True) if kept),
         tuple(weights.tolist()),
-        f"row {grid.line(row)} of {sheet}",
+        origin,
         notes=(note,) if note else (),
         problem=str(problem) if problem else None,
     )

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hginterop.arrays import Floats
+from hginterop.data.arrays import Floats
+from hginterop.data.scored import Scored
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import listing
-from hginterop.format import Written, grammars_to_write
+from hginterop.extending.formats import Written, grammars_to_write
 from hginterop.formats.grid.cells import number_text
 from hginterop.formats.grid.labels import GUARD_NOTE, guarded, quoted, quoted_if_needed, written_labels, written_names
 from hginterop.formats.grid.signs import check_writable
 from hginterop.formats.weights import weights_file
-from hginterop.options import WriteOptions
-from hginterop.scored import Scored
-from hginterop.tableaux import Tableaux
+from hginterop.options.files import WriteOptions
 
 
 def _texts(values: Floats, zero: str) -> list[str]:

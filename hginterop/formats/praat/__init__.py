@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from hginterop.format import Format, Outline, Written
+from hginterop.data.scored import Scored
+from hginterop.data.tableaux import Tableaux
+from hginterop.extending.formats import Format, Outline, Written
+from hginterop.extending.hooks import hookimpl
 from hginterop.formats.praat.objects import is_praat
 from hginterop.formats.praat.reading import COMPANION, read_praat
-from hginterop.hookspecs import hookimpl
-from hginterop.options import ReadOptions, WriteOptions
-from hginterop.scored import Scored
-from hginterop.tableaux import Tableaux
+from hginterop.options.files import ReadOptions, WriteOptions
 
 
 class PraatGrammar(Format):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
 from hginterop.formats.grid.labels import ARROW, untagged, with_overt_forms
 from hginterop.formats.praat.objects import Frequencies, is_praat, objects
-from hginterop.tableaux import Tableaux
 
 
 def holds_only_frequencies(content: bytes, name: str) -> bool:

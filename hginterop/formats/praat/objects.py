@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from hginterop.arrays import Floats
+from hginterop.data.arrays import Floats
 from hginterop.errors import Place
-from hginterop.formats import limits
+from hginterop.formats import size_limits
 from hginterop.formats.grid.labels import ARROW
 from hginterop.formats.praat.tokens import BINARY, BinaryTokens, TextTokens, Tokens
 
@@ -64,7 +64,7 @@ def _grammar(tokens: Tokens, name: str, version: int) -> OTGrammar:
         grammar.strategy = tokens.strategy()
     if version >= 2 and (leak := tokens.real("the leak")):
         grammar.unused.append(f"the leak of {leak:g}")
-    width = tokens.count("constraints", limits.COLUMNS, 1)
+    width = tokens.count("constraints", size_limits.COLUMNS, 1)
     for _ in range(width):
         grammar.constraints.append(tokens.string("a constraint's name"))
         grammar.rankings.append(tokens.real("a ranking"))
@@ -74,14 +74,14 @@ def _grammar(tokens: Tokens, name: str, version: int) -> OTGrammar:
         grammar.unused.append("the constraints' plasticities")
     for _ in range(width * tokens.binary):
         tokens.integer("the order of the constraints")
-    if fixed := tokens.count("fixed rankings", limits.ROWS):
+    if fixed := tokens.count("fixed rankings", size_limits.ROWS):
         grammar.unused.append(f"the fixed rankings ({fixed})")
     for _ in range(2 * fixed):
         tokens.integer("a fixed ranking")
-    for _ in range(tokens.count("tableaux", limits.ROWS, 1)):
+    for _ in range(tokens.count("tableaux", size_limits.ROWS, 1)):
         grammar.inputs.append(tokens.string("an input"))
-        count = tokens.count("candidates in a tableau", limits.CANDIDATES, 1)
-        limits.check_table(len(grammar.candidates) + count, width, Place(tokens.name))
+        count = tokens.count("candidates in a tableau", size_limits.CANDIDATES, 1)
+        size_limits.check_table(len(grammar.candidates) + count, width, Place(tokens.name))
         labels, marks = tokens.candidates(count, width)
         grammar.candidates += labels
         grammar.marks.append(marks)
@@ -100,7 +100,7 @@ def _weight(tokens: Tokens) -> float:
 
 def _pairs(tokens: Tokens, name: str) -> Frequencies:
     found = Frequencies("PairDistribution", name, [])
-    for _ in range(tokens.count("pairs", limits.ROWS)):
+    for _ in range(tokens.count("pairs", size_limits.ROWS)):
         found.pairs.append((tokens.string("an input"), tokens.string("an output"), _weight(tokens)))
         if tokens.skip_numbers():
             found.notes = ("Only the first number after each pair is its frequency. The others are not read.",)
@@ -113,13 +113,13 @@ def _pairs(tokens: Tokens, name: str) -> Frequencies:
 
 def _distributions(tokens: Tokens, name: str) -> list[Frequencies]:
     """In text each row's label is beside its numbers. In binary all the labels come first."""
-    height = tokens.count("rows", limits.ROWS) if tokens.binary else 0
-    width = tokens.count("columns", limits.COLUMNS)
+    height = tokens.count("rows", size_limits.ROWS) if tokens.binary else 0
+    width = tokens.count("columns", size_limits.COLUMNS)
     rows = [tokens.string("a row's label") for _ in range(height)]
     labels = [tokens.string("a column's label") for _ in range(width)]
     names = [name if width == 1 else label or f"{name} {k}".strip() for k, label in enumerate(labels, 1)]
     columns = [Frequencies("Distributions", own, []) for own in names]
-    for row in range(height if tokens.binary else tokens.count("rows", limits.ROWS)):
+    for row in range(height if tokens.binary else tokens.count("rows", size_limits.ROWS)):
         input, arrow, output = (rows[row] if rows else tokens.string("a row's label")).partition(ARROW)
         for column in columns:
             column.pairs.append((input, output, _weight(tokens)) if arrow else (None, input, _weight(tokens)))

@@ -1,20 +1,20 @@
 """A Praat grammar as tableaux."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from hginterop.batch import Batch
+from hginterop.data.batch import Batch
+from hginterop.data.grammar import Grammar, Origin, Values
+from hginterop.data.source import Source
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, Place, listing
 from hginterop.formats.grid.labels import parted, untagged
 from hginterop.formats.praat.frequencies import with_frequencies
 from hginterop.formats.praat.objects import OTGrammar, objects
-from hginterop.grammar import Grammar, Values
-from hginterop.options import ReadOptions
-from hginterop.source import Source
-from hginterop.tableaux import Tableaux
+from hginterop.formats.stored_settings import with_settings
+from hginterop.options.files import ReadOptions
 
 COMPANION = ".PairDistribution"
 PLACEHOLDER = 100.0
@@ -24,7 +24,7 @@ VALUES: dict[str, Values] = {
     "ExponentialHG": "log weights",
     "ExponentialMaximumEntropy": "log weights",
 }
-_RECORD = {"model": str, "noise": float, "options": dict, "scale": float, "abbreviations": list, "remarks": tuple}
+_RECORD = {"scale": float, "abbreviations": list}
 
 
 def read_praat(content: bytes, name: str, options: ReadOptions) -> Tableaux:
@@ -72,23 +72,23 @@ def _record(comment: str, name: str) -> dict[str, Any]:
         record = json.loads(comment or "{}")
         return {key: _RECORD.get(key, lambda same: same)(value) for key, value in record.items() if value is not None}
     except (ValueError, TypeError, AttributeError, RecursionError):
-        raise HGInteropError('its "! hginterop" comment is damaged. Delete that line.', Place(name)) from None
+        raise _damaged(name) from None
 
 
 def _grammar(found: OTGrammar, record: dict[str, Any], name: str) -> tuple[Grammar, ...]:
     if record.get("weights") is False and set(found.rankings) == {PLACEHOLDER}:
         return ()
     values = VALUES.get(found.strategy, "weights")
-    grammar = Grammar(tuple(found.constraints), tuple(found.rankings), name, values, strategy=found.strategy)
+    grammar = Grammar(
+        tuple(found.constraints), tuple(found.rankings), Origin("file", name), values, strategy=found.strategy
+    )
     if record.get("strategy") != found.strategy:
         return (grammar,)
-    remarks = record.get("remarks", ())
-    return (
-        replace(
-            grammar,
-            model=record.get("model"),
-            noise=record.get("noise"),
-            options=record.get("options", {}),
-            remarks=remarks if len(remarks) == len(found.constraints) else (),
-        ),
-    )
+    try:
+        return (with_settings(grammar, record),)
+    except (ValueError, TypeError):
+        raise _damaged(name) from None
+
+
+def _damaged(name: str) -> HGInteropError:
+    return HGInteropError('its "! hginterop" comment is damaged. Delete that line.', Place(name))

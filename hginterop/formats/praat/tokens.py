@@ -7,9 +7,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from hginterop.arrays import Floats
+from hginterop.data.arrays import Floats
 from hginterop.errors import HGInteropError, Place
-from hginterop.formats import limits
+from hginterop.formats import size_limits
 from hginterop.formats.decode import decode
 
 STRATEGIES = (
@@ -67,7 +67,7 @@ class Tokens(ABC):
     def count(self, what: str, most: int, least: int = 0) -> int:
         if (number := self.integer(f"the number of {what}")) < least:
             raise self.error(f"there can't be {number} {what}.")
-        limits.check(number, most, what, Place(self.name))
+        size_limits.check(number, most, what, Place(self.name))
         return number
 
 

@@ -3,21 +3,23 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from hginterop.data.grammar import Grammar
+from hginterop.data.scored import Scored
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
-from hginterop.format import Written, grammars_to_write
+from hginterop.extending.formats import Written, grammars_to_write
 from hginterop.formats.grid.cells import number_text
 from hginterop.formats.grid.labels import distinct_inputs, protected, with_overt_forms
 from hginterop.formats.praat.reading import COMPANION, PLACEHOLDER, VALUES
 from hginterop.formats.praat.tokens import COMMENT
+from hginterop.formats.stored_settings import stored_settings
 from hginterop.formats.weights import weights_file
-from hginterop.grammar import Grammar, left_out_of
-from hginterop.options import WriteOptions
-from hginterop.scored import Scored
-from hginterop.tableaux import Tableaux
+from hginterop.options.files import WriteOptions
 
 LARGEST_MARK = 32_767
 USUAL = "HarmonicGrammar"
@@ -77,23 +79,19 @@ def _settings(grammar: Grammar | None, strategy: str) -> tuple[dict[str, object]
     if grammar.from_praat:
         return {}, []
     noise = grammar.noise if grammar.noise is not None or grammar.model else 1.0
-    record: dict[str, object] = {
-        "model": grammar.model,
-        "noise": noise,
-        "options": dict(grammar.options),
-        "remarks": grammar.remarks,
-    }
+    record = stored_settings(replace(grammar, noise=noise, tolerance=None))
+    del record["values"]
     notes = [f"In Praat, enter an evaluation noise of {noise or 0:g}. The strategy is {strategy}."]
     if grammar.model and not grammar.strategy:
         notes = [
             f"Praat has no strategy for {grammar.model}, and will give other probabilities. hginterop reads "
             "the model back."
         ]
-    if left_out := left_out_of(grammar.options):
+    if left_out := grammar.left_out:
         notes.append(
             f"Praat will add noise to the constraints that were left out: {listing(left_out)}. Remove them there."
         )
-    if own := [f"{name}={value}" for name, value in grammar.options.items() if name != "left_out"]:
+    if own := [f"{name}={value}" for name, value in grammar.options.items()]:
         notes.append(f"Praat ignores the model's options ({listing(own)}), and splits ties evenly.")
     return record, notes
 

@@ -1,0 +1,1 @@
+"""Which model or set of constraints the data favour."""

@@ -1,0 +1,88 @@
+"""What the tests allow one to say, in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from hginterop.analysis.diagnose.findings import Change, Square
+from hginterop.analysis.diagnose.predictions import Prediction
+from hginterop.analysis.diagnose.uniformity import Test
+from hginterop.analysis.fit.result import Fitted
+from hginterop.analysis.scales import LOGIT, SCALES
+from hginterop.errors import listing
+
+ALPHA = 0.05
+
+
+def p_text(p: float) -> str:
+    """Two figures, or as many more as keep it on its own side of 0.05."""
+    return "< 0.0001" if p < 1e-4 else f"{p:.4f}" if abs(p - ALPHA) < 0.0005 else f"{p:#.2g}"
+
+
+def _cited(test: Test) -> str:
+    return f"G² = {test.statistic:.2f}, df = {test.df}, p {'' if test.p < 1e-4 else '= '}{p_text(test.p)}"
+
+
+def _names(titles: Sequence[str], joiner: str = "and") -> str:
+    return f"{', '.join(titles[:-1])} {joiner} {titles[-1]}" if len(titles) > 1 else "".join(titles)
+
+
+def uniformity(joint: Mapping[str, Test], changes: Sequence[Change], models: Sequence[Prediction]) -> Iterator[str]:
+    """The joint tests decide. Single changes are named only after Holm's adjustment."""
+    tested = [scale for scale in SCALES if joint[scale.name].df]
+    if not tested:
+        yield (
+            "Uniformity can't be tested here: too few of the pairs are independent and show variation. "
+            "Where one candidate always wins, the size of a change can't be seen."
+        )
+        return
+    for scale in tested:
+        test, titles = joint[scale.name], [m.fitted.title for m in models if m.uniform is scale]
+        whose = f", which {_names(titles)} predict{'s' * (len(titles) == 1)}," if titles else ""
+        verdict = "is rejected" if test.p < ALPHA else "is not rejected"
+        text = f"{scale.name.capitalize()} uniformity{whose} {verdict} over all the pairs ({_cited(test)})."
+        uneven = [f'"{change.label}"' for change in changes if change.tests[scale.name].p_holm < ALPHA]
+        if uneven:
+            text += f" Taken alone, the effect of {listing(uneven, 3)} varies with the context."
+        yield text
+    rejected = [scale for scale in tested if joint[scale.name].p < ALPHA]
+    others = _names([m.fitted.title for m in models if m.uniform is None], "or")
+    if len(tested) == 2 and len(rejected) == 1:
+        first, second = (joint[scale.name] for scale in SCALES)
+        close = first.df == second.df and abs(first.statistic - second.statistic) < 4
+        kept = next(scale for scale in tested if scale not in rejected)
+        yield (
+            "The two statistics are close, so this is only weak evidence for one scale over the other."
+            if close
+            else f"So the data count against {rejected[0].name} uniformity. They don't prove {kept.name} uniformity."
+        )
+    elif rejected:
+        yield (
+            f"That {f'is no evidence for {others} by itself' if others else 'points to no other model by itself'}: "
+            "a missing constraint, or speakers and items that differ, would also break uniformity."
+        )
+    else:
+        yield "These tests rule out none of the models, and confirm none: a real departure may take more data to show."
+
+
+def constant_differences(squares: Sequence[Square]) -> Iterator[str]:
+    tests = [square.tests[LOGIT.name] for square in squares if square.tests[LOGIT.name].df]
+    uneven = sum(test.p_holm < ALPHA for test in tests)
+    which = "the one square" if len(tests) == 1 else f"{uneven or 'any'} of the {len(tests)} squares"
+    if uneven:
+        yield f"The logit difference is not constant in {which} tested, against Hayes and Zuraw's generalisation."
+    elif tests:
+        yield (
+            f"The logit difference is not shown to vary in {which} tested, in line with Hayes and Zuraw's "
+            "generalisation."
+        )
+
+
+def best_fit(fitted: Sequence[Fitted]) -> Iterator[str]:
+    if len(fitted) < 2:
+        return
+    best, *rest = sorted(fitted, key=lambda fit: fit.aic)
+    level = [fit.title for fit in rest if fit.aic - best.aic < 2]
+    if level:
+        yield f"On the whole file, {_names([best.title, *level])} fit about equally well: their AICs are within 2."
+    else:
+        gaps = _names([f"{fit.aic - best.aic:,.1f} below {fit.title}'s" for fit in rest])
+        yield f"On the whole file, {best.title} fits best of these models: its AIC is {gaps}."

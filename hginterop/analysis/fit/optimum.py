@@ -1,0 +1,152 @@
+"""What is known of the best weights, however they were found."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from hginterop.analysis.evaluate import culprit
+from hginterop.analysis.fit.bounds import Limits
+from hginterop.analysis.fit.cones import ZERO, null_space, shortest, unit_rows
+from hginterop.analysis.fit.newton import Peak
+from hginterop.analysis.fit.objective import Surface, sound
+from hginterop.analysis.fit.pool import Pool
+from hginterop.data.arrays import Bools, Floats, Ints
+from hginterop.data.batch import Batch
+from hginterop.errors import HGInteropError
+from hginterop.extending import registry
+from hginterop.extending.models import Backend
+
+
+class NoFitError(HGInteropError):
+    """A model that gives attested candidates probability 0 whatever its weights."""
+
+    def __init__(self, message: str, rows: Ints) -> None:
+        super().__init__(message)
+        self.rows = rows
+        """Those candidates."""
+
+
+class ConvergenceError(HGInteropError):
+    """A fit that stopped short of a maximum."""
+
+
+def converged(backend: Backend, peak: Peak) -> Peak:
+    if not peak.converged:
+        raise ConvergenceError(
+            f"the fit of {backend.title or backend.name} did not converge, so there is no result. A weak prior "
+            "(--prior-sd 10), bounds (--max-weight 50) or a smaller --tolerance may help."
+        )
+    return peak
+
+
+class Optimum(ABC):
+    """The set of equally good weights."""
+
+    backend: Backend
+    pool: Pool
+    limits: Limits
+    surface: Surface
+    peak: Peak
+    """A maximum of `surface`. Its value is the highest log-likelihood, less any prior's penalty, or its limit."""
+    centred = False
+    """Whether the values are determined only up to a shift, and are given with a mean of 0."""
+    has_intervals = True
+    other_peaks: tuple[Peak, ...] = ()
+    """Where each start ended, if there were several."""
+
+    @property
+    @abstractmethod
+    def weights(self) -> Floats:
+        """Of the equally good weights, those with the smallest sum of squares."""
+
+    @property
+    @abstractmethod
+    def groups(self) -> list[list[int]]:
+        """The undetermined weights, in groups that trade off."""
+
+    @property
+    @abstractmethod
+    def unbounded(self) -> Ints:
+        """1 for each weight that rises without bound, -1 for each that falls, and otherwise 0."""
+
+    @property
+    @abstractmethod
+    def runaway(self) -> Bools:
+        """The weights that can grow without bound as they rule out unattested candidates."""
+
+    @property
+    @abstractmethod
+    def prior_set(self) -> Bools:
+        """The weights that would be undetermined without the prior."""
+
+    @abstractmethod
+    def extent(self, column: int) -> tuple[float, float]:
+        """The least and greatest of an undetermined weight's equally good values. An unknown end is NaN."""
+
+    @abstractmethod
+    def undetermined(self, batch: Batch, logs: Floats, attested: Bools) -> Bools:
+        """The candidates whose probability differs between equally good fits.
+
+        `logs` are their ln P at `weights`, and `attested` marks the tableaux that were fitted.
+        """
+
+    def profile_start(self, column: int) -> tuple[Surface, Floats]:
+        """The surface on which to profile one weight, and best weights to start from."""
+        return self.surface, self.peak.weights
+
+
+def flat_space(backend: Backend, pool: Pool, movable: Bools) -> Floats:
+    """Orthonormal columns for the directions, among the movable weights, that the backend says change nothing."""
+    width, axes = len(movable), np.eye(len(movable))
+    if not len(pool.batch):
+        return axes[:, movable]
+    with registry.blaming(culprit(backend)):
+        declared = backend.flat_directions(pool.batch)
+        if declared is not None:
+            rows = sound(backend, declared, (len(declared), width), "flat directions") if len(declared) else axes[:0]
+            return null_space(np.vstack([null_space(unit_rows(rows)).T, axes[~movable]]))
+    if backend.linear:
+        scaled = null_space(np.vstack([unit_rows(pool.batch.differences() / pool.scale), axes[~movable]]))
+        return orthonormal(scaled / pool.scale[:, None])
+    return axes[:, movable & (pool.spread == 0) & backend.differences_only]
+
+
+def parameter_count(backend: Backend, pool: Pool, free: Bools) -> int:
+    """The free weights less the backend's flat directions, and never more than there are free proportions."""
+    proportions = int((pool.outcomes == np.arange(len(pool.outcomes))).sum()) - len(pool.batch)
+    return min(int(free.sum()) - flat_space(backend, pool, free).shape[1], proportions)
+
+
+def orthonormal(columns: Floats) -> Floats:
+    basis: Floats = np.linalg.qr(columns)[0] * (np.abs(columns).max(axis=1, initial=0.0, keepdims=True) > 0)
+    return basis
+
+
+def smallest(weights: Floats, flat: Floats, limits: Limits, rows: Floats, least: Floats) -> Floats | None:
+    """The shortest w, differing from `weights` along the columns of `flat`, within the bounds and rows·w ≥ least."""
+    base = weights - flat @ (flat.T @ weights)
+    axes = np.eye(len(weights))
+    rows, least = np.vstack([rows, axes, -axes]), np.concatenate([least, limits.lower, -limits.upper])
+    moved = rows @ flat
+    lengths = np.linalg.norm(moved, axis=1)
+    binding = np.isfinite(least) & (lengths > ZERO * np.linalg.norm(rows, axis=1))
+    along = shortest(moved[binding] / lengths[binding, None], (least - rows @ base)[binding] / lengths[binding])
+    if along is None:
+        return None
+    found = base + flat @ along
+    slip = 1e-12 * (1 + np.abs(found).max())
+    for end in (np.zeros(len(found)), limits.lower, limits.upper):
+        found = np.where(np.abs(found - end) < slip, end, found)
+    return limits.clip(found)
+
+
+def starting_points(backend: Backend, limits: Limits, scale: Floats, count: int, draws: Floats) -> list[Floats]:
+    """A plain start, then scattered ones. `draws` are standard normal, starts × constraints."""
+    plain = np.where(limits.prior.applies, limits.prior.mean, 0.0)
+    if backend.values != "weights":
+        scatter = draws * (backend.unit if backend.values == "rankings" else 1.0)
+    else:
+        scatter = 3 * np.where(limits.lower < 0, draws, np.abs(draws)) / scale
+        # A model that clips its weights may be flat, or have a corner, at 0.
+        plain = plain if backend.linear else np.where(limits.prior.applies, plain, 1 / scale)
+    return [limits.clip(plain), *(limits.clip(limits.clip(plain) + offset) for offset in scatter[: count - 1])]

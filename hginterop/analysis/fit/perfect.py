@@ -1,0 +1,106 @@
+"""Data that a model matches perfectly in the limit. No log-likelihood is above 0, so weights that reach it need no
+search.
+
+Where each tableau has one attested form, MaxEnt, which is quick, proposes the weights and the parses. They are scaled
+up until the model itself leaves nothing to the other candidates.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from hginterop.analysis.evaluate import evaluate
+from hginterop.analysis.fit.bounds import Limits
+from hginterop.analysis.fit.newton import Peak
+from hginterop.analysis.fit.objective import Likelihood, Point
+from hginterop.analysis.fit.optimum import Optimum
+from hginterop.analysis.fit.pool import Pool
+from hginterop.analysis.fit.separation import have_vanished, leads_over
+from hginterop.data.arrays import Bools, Floats, Ints
+from hginterop.data.batch import Batch
+from hginterop.extending.models import Backend
+
+_SCALES = (8.0, 16.0, 64.0)
+
+
+def may_be_perfect(pool: Pool, limits: Limits) -> bool:
+    one_form = len(pool.batch) > 0 and np.count_nonzero(pool.counts) == len(pool.batch)
+    return bool(one_form and not limits.prior.applies.any() and np.isinf(limits.upper[limits.free]).all())
+
+
+def _strata(leads: Floats) -> Floats | None:
+    """Each constraint's height by recursive constraint demotion (Tesar & Smolensky 2000), or None if that fails."""
+    heights, unranked = np.zeros(leads.shape[1]), np.ones(leads.shape[1], bool)
+    while len(leads):
+        ready = unranked & (leads >= 0).all(axis=0) & leads.any(axis=0)
+        if not ready.any():
+            return None
+        unranked &= ~ready
+        heights[unranked] -= 1
+        leads = leads[~leads[:, ready].any(axis=1)]
+    return heights
+
+
+def _proposals(backend: Backend, pool: Pool, guide: Floats, limits: Limits) -> Iterator[Floats]:
+    leads = leads_over(pool, guide, ~pool.attested)
+    if not len(leads) or (leads @ guide).min() <= 0:
+        return
+    if backend.values == "weights":
+        unit = guide / (leads @ guide / np.linalg.norm(leads, axis=1)).min() * max(backend.unit, 0.5)
+        yield from (limits.clip(scale * unit) for scale in _SCALES)
+    elif (heights := _strata(leads)) is not None:
+        gap = (
+            backend.unit * np.sqrt(2)
+            + (backend.values == "log weights") * np.log1p(np.abs(leads).sum(axis=1).max()) / 8
+        )
+        heights -= heights.mean() if backend.values == "rankings" else heights.min()
+        yield from (limits.clip(scale * gap * heights) for scale in _SCALES[:2])
+
+
+class PerfectOptimum(Optimum):
+    """Any large enough weights that pick the attested forms are as good, so none is determined."""
+
+    has_intervals = False
+
+    def __init__(self, backend: Backend, pool: Pool, limits: Limits, guide: Optimum, weights: Floats) -> None:
+        self.backend, self.pool, self.limits, self._guide, self._weights = backend, pool, limits, guide, weights
+        self.surface = Likelihood(backend, pool)
+        self.peak = Peak(weights, 0.0, Point(weights, 0.0, 0 * weights, np.zeros((len(weights),) * 2)), True)
+
+    @classmethod
+    def tried(cls, backend: Backend, pool: Pool, limits: Limits, guide: Optimum) -> "PerfectOptimum | None":
+        for weights in _proposals(backend, pool, guide.weights, limits):
+            if have_vanished(pool, evaluate(backend, pool.batch, weights).log_probabilities, ~pool.attested):
+                return cls(backend, pool, limits, guide, weights)
+        return None
+
+    @property
+    def weights(self) -> Floats:
+        return self._weights
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        acting = self.limits.free & (self.pool.spread > 0)
+        return [np.flatnonzero(acting).tolist(), *([k] for k in np.flatnonzero(self.limits.free & ~acting).tolist())]
+
+    @property
+    def unbounded(self) -> Ints:
+        return np.zeros(len(self._weights), np.intp)
+
+    @property
+    def runaway(self) -> Bools:
+        return self.limits.free & (self.pool.spread > 0)
+
+    @property
+    def prior_set(self) -> Bools:
+        return self.limits.prior.applies
+
+    def extent(self, column: int) -> tuple[float, float]:
+        return np.nan, np.nan
+
+    def undetermined(self, batch: Batch, logs: Floats, attested: Bools) -> Bools:
+        guide = self._guide
+        return guide.undetermined(
+            batch, evaluate(guide.backend, batch, guide.weights).log_probabilities, attested
+        ) & np.isfinite(logs)

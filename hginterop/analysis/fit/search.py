@@ -1,0 +1,253 @@
+"""The best weights of any other model, or with hidden structure. Here the set of them is found by trial.
+
+Several starts look for the highest peak. A faint penalty on the sum of squares then draws the weights to the smallest
+that are as good, and is lifted. Each weight along which the peak is nearly flat is then moved, and the others refitted.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hginterop.analysis.evaluate import evaluate
+from hginterop.analysis.fit.bounds import Limits, Prior
+from hginterop.analysis.fit.cones import linked, null_space
+from hginterop.analysis.fit.newton import STALLED_GAIN, Peak, maximise, reaches
+from hginterop.analysis.fit.objective import Likelihood, Point
+from hginterop.analysis.fit.optimum import (
+    NoFitError,
+    Optimum,
+    converged,
+    flat_space,
+    orthonormal,
+    smallest,
+    starting_points,
+)
+from hginterop.analysis.fit.pool import Pool
+from hginterop.data.arrays import Bools, Floats, Ints
+from hginterop.data.batch import Batch
+from hginterop.extending.models import Backend
+
+AS_GOOD = 0.005
+"""Fits whose log-likelihoods are this close are taken as equally good."""
+FLAT = 0.02
+"""A curvature below this, a standard error of 7 in harmony, is worth a closer look."""
+POLISHED = 3
+"""How many of the starts are climbed to the top."""
+NEAR, FAR = 1.0, 15.0
+DIFFERENT = 0.02
+"""A probability that moves by more than this between equally good fits is undetermined."""
+
+
+class Centred:
+    """A surface that a shift of all the values leaves unchanged, with a penalty that holds their sum at 0."""
+
+    def __init__(self, surface: Likelihood, shift: Floats) -> None:
+        self.scale, self.unit, self.slack, self.refocus = surface.scale, surface.unit, surface.slack, surface.refocus
+        self._surface = surface
+        stiffness = 100 * max(float(surface.pool.counts.sum()), surface.unit) * float(surface.scale.max()) ** 2
+        self._penalty = stiffness * np.outer(shift, shift)
+
+    def __call__(self, weights: Floats) -> Point:
+        point, pull = self._surface(weights), self._penalty @ weights
+        value = point.value - 0.5 * float(pull @ weights)
+        return Point(weights, value, point.gradient - pull, point.curvature + self._penalty, point.exact)
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """What moving one weight showed."""
+
+    open_below: bool
+    open_above: bool
+    as_good: tuple[Floats, ...]
+
+
+class SearchedOptimum(Optimum):
+    def __init__(
+        self, backend: Backend, pool: Pool, can_win: Bools, limits: Limits, draws: Floats, near: Floats | None = None
+    ) -> None:
+        self.backend, self.pool, self.limits = backend, pool, limits
+        self._likelihood = likelihood = Likelihood(backend, pool, can_win)
+        self._declared = flat_space(backend, pool, ~limits.held)
+        self._idle = ~limits.held & (np.abs((self._declared**2).sum(axis=1) - 1) < 1e-9)
+        # A weight that does nothing stays out of the search, so that it can't drift.
+        rest = limits.clip(np.zeros(len(limits.lower)))
+        self._box = Limits(
+            np.where(self._idle, rest, limits.lower), np.where(self._idle, rest, limits.upper), limits.prior
+        )
+        self._shift = shift = self._box.free / np.sqrt(max(int(self._box.free.sum()), 1))
+        unbounded = np.isinf(self._box.lower) & np.isinf(self._box.upper)
+        self.centred = bool(np.linalg.norm(self._declared.T @ shift) > 1 - 1e-9 and unbounded[self._box.free].all())
+        self.surface = Centred(likelihood, shift) if self.centred else likelihood
+        count = 1 if backend.concave and not pool.hidden else len(draws)
+        starts = starting_points(backend, self._box, likelihood.scale, count, draws)
+        starts = starts if near is None else [self._box.clip(near), *starts][:count]
+        if self.centred:
+            starts = [start - shift * (shift @ start) for start in starts]
+        peaks = self._peaks(starts)
+        best = max(peaks, key=lambda peak: peak.value)
+        if best.value == -np.inf:
+            raise NoFitError("at every set of weights that was tried", self._impossible(starts))
+        self.other_peaks = tuple(peaks) if count > 1 else ()
+        self.peak, self._drift = self._settled(best, peaks)
+
+    @property
+    def _unbeatable(self) -> float:
+        """No weights can beat the saturated model, so what comes this close to it has nothing left to gain."""
+        return self.pool.saturated - STALLED_GAIN * self.pool.unit
+
+    def _peaks(self, starts: list[Floats]) -> list[Peak]:
+        """A rough climb from each start, until one can't be beaten, and then a full climb from the best few."""
+        pool, top, rough = self.pool, self._unbeatable, list[Peak]()
+        for start in starts:
+            rough.append(maximise(self.surface, self._box, start, 0.1, np.inf, top))
+            if rough[-1].value >= top and not pool.hidden:
+                break
+        rough.sort(key=lambda peak: -peak.value)
+        close = [peak for peak in rough[:POLISHED] if peak.value > rough[0].value - 3 * pool.unit]
+        return [maximise(self.surface, self._box, p.weights, 1e-3, np.inf, top) for p in close] + rough[len(close) :]
+
+    def _impossible(self, starts: list[Floats]) -> Ints:
+        """The attested candidates with probability 0 at every start, or failing that at any."""
+        pool = self.pool
+        alive = [np.bincount(pool.outcomes, np.isfinite(self._likelihood.logs(w)), len(pool.counts)) for w in starts]
+        dead = (np.array(alive) == 0) & (pool.counts > 0)
+        return np.flatnonzero(dead.all(axis=0) if dead.all(axis=0).any() else dead.any(axis=0))
+
+    def _settled(self, best: Peak, peaks: list[Peak]) -> tuple[Peak, Floats]:
+        """The final peak, and how far each weight went when the faint penalty was lifted."""
+        floor, prior = best.value - AS_GOOD * self.pool.unit, self.limits.prior
+        start = min((peak.weights for peak in peaks if peak.value >= floor), key=lambda weights: weights @ weights)
+        faint = self.backend.unit * np.sqrt(1e3 / self.pool.unit)
+        drawn_in = replace(self._box, prior=Prior(prior.mean, np.where(prior.applies, prior.sd, faint)))
+        modest = maximise(self.surface, drawn_in, start, 1e-6, np.inf).weights
+        settle = 1e-3 if self.limits.held.all() else np.inf
+        peak = maximise(self.surface, self._box, modest, 1e-6, settle, self.pool.saturated)
+        if not (peak.converged and peak.value >= floor):
+            again = maximise(self.surface, self._box, best.weights, 1e-6, settle, self.pool.saturated)
+            peak = again if again.value > peak.value or not peak.converged else peak
+        peak = replace(peak, converged=peak.converged or peak.value >= self._unbeatable)
+        return converged(self.backend, peak), peak.weights - modest
+
+    def _as_good(self, value: float) -> bool:
+        return value >= self.peak.value - AS_GOOD * self.pool.unit
+
+    @cached_property
+    def weights(self) -> Floats:
+        found, none = self.peak.weights, np.zeros((0, len(self.peak.weights)))
+        if (
+            not self._declared.shape[1]
+            or (least := smallest(found, self._declared, self.limits, none, none[:, 0])) is None
+        ):
+            return found
+        self._likelihood.refocus(least)
+        return least if self._as_good(self._likelihood(least).penalised(self.limits.prior).value) else found
+
+    def _nearly_flat(self, curvature: Floats, movable: Bools) -> Floats:
+        """Orthonormal columns, in units of harmony, for the directions in which the peak hardly curves."""
+        scale, point = self.surface.scale, self.peak.last
+        pinned = np.abs(point.gradient) / scale > FLAT * self.pool.unit
+        pinned &= (self.peak.weights == self.limits.lower) | (self.peak.weights == self.limits.upper)
+        loose = movable & ~pinned
+        values, vectors = np.linalg.eigh((curvature / np.outer(scale, scale))[np.ix_(loose, loose)])
+        return np.asarray(np.eye(len(scale))[:, loose] @ vectors[:, np.abs(values) < FLAT * self.pool.unit])
+
+    @cached_property
+    def _flat(self) -> Floats:
+        flat = self._nearly_flat(self.peak.last.curvature, self._box.free & ~self.limits.held)
+        # A sampled model's noise can hide a direction that it has declared flat.
+        kept = np.vstack([np.eye(len(flat))[self._idle], *([self._shift] if self.centred else [])])
+        declared = self._declared @ null_space(kept @ self._declared)
+        return flat if flat.shape[1] >= declared.shape[1] else orthonormal(declared * self.surface.scale[:, None])
+
+    def _refit(self, column: int, change: float) -> Floats | None:
+        """Equally good weights with one of them changed so, or to its bound; None if there are none."""
+        weights, scale = self.peak.weights, self.surface.scale
+        value = float(np.clip(weights[column] + change, self.limits.lower[column], self.limits.upper[column]))
+        along = self._flat @ self._flat[column] / scale
+        limits = self._box.fixing(column, value)
+        with_others = weights + along / along[column] * (value - weights[column])
+        for start in (with_others, weights):
+            found = reaches(self.surface, limits, start, self.peak.value - AS_GOOD * self.pool.unit)
+            if found.converged or self._as_good(found.value):
+                return found.weights if self._as_good(found.value) else None
+        return None
+
+    @cached_property
+    def _probes(self) -> dict[int, Probe]:
+        weights, scale, probes = self.peak.weights, self.surface.scale, {}
+        ties = [peak.weights for peak in self.other_peaks if self._as_good(peak.value)]
+        for column in np.flatnonzero(~self.limits.held).tolist():
+            far = max(FAR / scale[column], 1.5 * abs(weights[column]))
+            if self._idle[column]:
+                moved = [self.limits.clip(weights + sign * far * np.eye(len(scale))[column]) for sign in (-1, 1)]
+                probes[column] = Probe(True, True, tuple(moved))
+                continue
+            # Separate peaks of equal height, such as mirror-image analyses of hidden structure.
+            found = [tie for tie in ties if abs(tie[column] - weights[column]) * scale[column] > NEAR]
+            is_open = [False, False]
+            if self._flat[column] @ self._flat[column] > 1e-3:
+                rooms = weights[column] - self.limits.lower[column], self.limits.upper[column] - weights[column]
+                for side, sign in enumerate((-1, 1)):
+                    if rooms[side] * scale[column] < 0.1 * NEAR:
+                        is_open[side] = True
+                    elif (close := self._refit(column, sign * NEAR / scale[column])) is not None:
+                        distant = self._refit(column, sign * far)
+                        is_open[side] = distant is not None
+                        found.append(close if distant is None else distant)
+                if not found and (self._declared[column] ** 2).sum() > 1e-3 and not self.centred:
+                    nudged = (self._refit(column, s * 0.2 / scale[column]) for s in (-1, 1) if rooms[s > 0] > 0)
+                    found += [other for other in nudged if other is not None]
+            if found:
+                probes[column] = Probe(is_open[0], is_open[1], tuple(found))
+        return probes
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        loose = np.isin(np.arange(len(self._flat)), list(self._probes))
+        groups = linked(self._flat * loose[:, None], 0.02)
+        return sorted(groups + [[k] for k in self._probes if not any(k in group for group in groups)])
+
+    @cached_property
+    def unbounded(self) -> Ints:
+        signs, drift = np.zeros(len(self._drift), np.intp), self._drift * self.surface.scale
+        for column, probe in self._probes.items():
+            rises = probe.open_above and self.limits.upper[column] == np.inf and drift[column] > 0.3
+            falls = probe.open_below and self.limits.lower[column] == -np.inf and drift[column] < -0.3
+            signs[column] = int(rises and not probe.open_below) - int(falls and not probe.open_above)
+        return signs
+
+    @property
+    def runaway(self) -> Bools:
+        ends = np.array([self.extent(k) if k in self._probes else (0, 0) for k in range(len(self._drift))])
+        runaway: Bools = np.isinf(ends).any(axis=1) & (np.abs(self._drift * self.surface.scale) > 0.3)
+        return runaway
+
+    @cached_property
+    def prior_set(self) -> Bools:
+        prior = self.limits.prior
+        if not prior.applies.any():
+            return prior.applies
+        flat = self._nearly_flat(self.peak.last.curvature - np.diag(prior.precision), self.limits.free)
+        flat = np.hstack([flat, flat_space(self.backend, self.pool, self.limits.free)])
+        loose: Bools = ((flat**2).sum(axis=1) > 1e-3) & ~np.isin(np.arange(len(flat)), list(self._probes))
+        return loose
+
+    def extent(self, column: int) -> tuple[float, float]:
+        if sign := self.unbounded[column]:
+            return sign * np.inf, sign * np.inf
+        probe, limits = self._probes[column], self.limits
+        return limits.lower[column] if probe.open_below else np.nan, limits.upper[
+            column
+        ] if probe.open_above else np.nan
+
+    def undetermined(self, batch: Batch, logs: Floats, attested: Bools) -> Bools:
+        # The parses of an attested form can trade probability among themselves.
+        flags, tableaux = np.zeros(len(logs), bool), np.flatnonzero(~attested | self.pool.hidden)
+        if len(tableaux):
+            rows, others = batch.rows_of(tableaux), batch.take(tableaux)
+            for weights in {w.tobytes(): w for probe in self._probes.values() for w in probe.as_good}.values():
+                moved = np.exp(evaluate(self.backend, others, weights).log_probabilities) - np.exp(logs[rows])
+                flags[rows] |= np.abs(moved) > DIFFERENT
+        return flags

@@ -1,0 +1,1 @@
+"""Plain values that know no file format: tableaux, weights, scores and reports."""

@@ -1,0 +1,51 @@
+"""Where tableaux came from, so that results can go back beside them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hginterop.data.arrays import Ints
+from hginterop.options.files import ReadOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where a table lies in its sheet. Rows and columns count from 0, as from cell A1."""
+
+    header_rows: tuple[int, ...]
+    """The row of names, the row of abbreviations if there is one, and any header repeated lower down."""
+    candidate_rows: Ints
+    """The sheet row of each candidate."""
+    input_column: int
+    candidate_column: int
+    constraint_columns: tuple[int, ...]
+    weights_row: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    """The file's name, as messages give it."""
+    format: str
+    """The name of the format that read it."""
+    content: bytes = field(repr=False)
+    sheet: str | None = None
+    layout: Layout | None = None
+    description: str = ""
+    """The layout in words, for `show`: 'OTSoft, two header rows, tab-delimited'."""
+    set_aside: tuple[str, ...] = ()
+    """Every row, column or object that was not read as tableaux, each with its reason."""
+    reading: Mapping[str, str] = field(default_factory=dict)
+    """The `ReadOptions` that would read it the same way again, such as the signs."""
+    rows: Mapping[str, list[str]] = field(default_factory=dict)
+    """The --row settings that it was read with, each with what the rows at its ends began with."""
+    row_weights: Mapping[str, float] | None = None
+    """What its own row of weights holds."""
+    opened: object = field(default=None, repr=False)
+    """Whatever its format wants kept while the tableaux are in use."""
+    path: Path | None = None
+    """The file on disk, if it came from one."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    """The options that were given for reading that file."""
+    companion: str | None = None
+    """The suffix of a file that was written beside it, with its frequencies."""

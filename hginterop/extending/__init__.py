@@ -1,0 +1,1 @@
+"""The contracts for models, formats and commands, their hooks, and the registry."""

@@ -1,0 +1,21 @@
+"""What a plugin may provide."""
+
+from collections.abc import Callable
+
+from pluggy import HookimplMarker, HookspecMarker
+
+from hginterop.extending.formats import Format
+from hginterop.extending.models import Backend
+
+hookspec = HookspecMarker("hginterop")
+hookimpl = HookimplMarker("hginterop")
+
+
+@hookspec
+def register_models(register: Callable[[type[Backend]], None]) -> None:
+    """Call `register` with each `Backend` class that the plugin provides."""
+
+
+@hookspec
+def register_formats(register: Callable[[type[Format]], None]) -> None:
+    """Call `register` with each `Format` class that the plugin provides."""

@@ -1,0 +1,1 @@
+"""What we store in a workbook: the summary sheet, its record, and the tables that we build."""

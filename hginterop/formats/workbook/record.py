@@ -1,0 +1,145 @@
+"""What a workbook remembers from one run to the next, hidden on its summary sheet."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+from hginterop.data.grammar import Grammar
+from hginterop.data.tableaux import Tableaux
+from hginterop.formats.stored_settings import version_1_options
+
+FORMAT_VERSION = 2
+
+Maker = Literal["user", "row", "fit"]
+"""Who set some weights: the user, on the summary sheet or in a command; the user's own row; or a fit."""
+
+
+@dataclass(frozen=True)
+class StoredWeights:
+    """One model's weights and settings as we wrote them, so that an edit shows."""
+
+    weights: Mapping[str, float]
+    maker: Maker
+    origin: Mapping[str, Any] | None = None
+    """The fields of their `Origin`, if that is known."""
+    statuses: Mapping[str, str] = field(default_factory=dict)
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    settings: str | None = None
+    """`settings_of` the grammar, if that is known."""
+    numbers: str = ""
+    """For a fit, the `numbers_digest` of the tableaux that it was made on."""
+
+
+@dataclass(frozen=True)
+class StoredColumn:
+    prints: str
+    """The fingerprints of its values."""
+    beyond: int | None = None
+    """How many columns it lay beyond the last constraint."""
+    gap: int | None = None
+    """How many columns lay between it and the nearest of ours or the user's on its left."""
+
+
+@dataclass(frozen=True)
+class Record:
+    reading: Mapping[str, str] = field(default_factory=dict)
+    rows: Mapping[str, list[str]] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
+    row: Mapping[str, float] | None = None
+    """What the user's own row of weights held."""
+    grouping: Mapping[str, str] = field(default_factory=dict)
+    grammars: Mapping[str, StoredWeights] = field(default_factory=dict)
+    """By model. Weights for any model are under ''."""
+    columns: Mapping[str, StoredColumn] | None = None
+    """By heading. None if they are not known."""
+    last_row: int = 0
+    """The last that our columns filled."""
+    pages: Mapping[str, str] = field(default_factory=dict)
+    """The name of each of our sheets, by its title."""
+    last_fit: str = ""
+    """The `weights_digest` of the latest fit."""
+    version_1_pages: Mapping[str, str] = field(default_factory=dict)
+    """By title, the fingerprints of each sheet's values, if it has no record of its own."""
+    version_1_digest: str = ""
+    """The `weights_digest` that those sheets were made for."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": FORMAT_VERSION, **asdict(self)}
+
+    @classmethod
+    def from_json(cls, found: Mapping[str, Any]) -> "Record":
+        if found and "version" not in found:
+            found = _from_version_1(found)
+        given = {own.name: found[own.name] for own in fields(cls) if found.get(own.name) is not None}
+        given["grammars"] = {model: StoredWeights(**own) for model, own in given.get("grammars", {}).items()}
+        if "columns" in given:
+            given["columns"] = {heading: StoredColumn(**own) for heading, own in given["columns"].items()}
+        return cls(**given)
+
+
+def _from_version_1(old: Mapping[str, Any]) -> dict[str, Any]:
+    remarks, pages, grammars = old.get("remarks", {}), old.get("pages", {}), {}
+    for model, weights in old.get("weights", {}).items():
+        maker = "fit" if model in remarks else "row" if same_weights(weights, old.get("row")) else "user"
+        grammars[model] = {"weights": weights, "maker": maker, "remarks": remarks.get(model, {})}
+    return {
+        **{key: old.get(key) for key in ("reading", "rows", "roles", "row")},
+        "grammars": grammars,
+        "columns": {heading: {"prints": prints} for heading, prints in old.get("columns", {}).items()},
+        "pages": {title: name for title, (name, _) in pages.items()},
+        "version_1_pages": {title: prints for title, (_, prints) in pages.items()},
+        "version_1_digest": old.get("digest"),
+    }
+
+
+def stored(grammar: Grammar, maker: Maker, numbers: str = "") -> StoredWeights:
+    statuses = dict(zip(grammar.names, grammar.statuses, strict=False))
+    remarks = dict(zip(grammar.names, grammar.remarks, strict=False))
+    origin = asdict(grammar.origin.without_folders())
+    return StoredWeights(by_name(grammar), maker, origin, statuses, remarks, settings_of(grammar), numbers)
+
+
+def by_name(grammar: Grammar) -> dict[str, float]:
+    return dict(zip(grammar.names, grammar.weights, strict=True))
+
+
+def same_weights(first: Mapping[str, float] | None, second: Mapping[str, float] | None) -> bool:
+    """Whether they are equal but for a spreadsheet's rounding."""
+    if first is None or second is None or first.keys() != second.keys():
+        return first == second
+    return all(math.isclose(first[name], second[name], rel_tol=1e-13) for name in first)
+
+
+def settings_of(grammar: Grammar) -> str:
+    """The settings that make the same weights another grammar."""
+    return json.dumps([grammar.noise and f"{grammar.noise:.12g}", version_1_options(grammar)], sort_keys=True)
+
+
+def weights_digest(data: Tableaux, grammars: Sequence[Grammar]) -> str:
+    """It stays the same as long as figures worked out from these numbers and weights still hold."""
+    settings = [([f"{w:.12g}" for w in g.weights], g.model, g.noise, version_1_options(g)) for g in grammars]
+    found = hashlib.sha256(json.dumps([data.constraints, data.offsets.tolist(), settings]).encode())
+    marks = data.violations.astype("f4", order="C")
+    marks += 0.0
+    found.update(marks.data)
+    found.update(data.frequencies.astype("f4").data)
+    return found.hexdigest()
+
+
+def numbers_digest(data: Tableaux) -> str:
+    """It stays the same as long as a fit would, whatever the names of the inputs and candidates."""
+    found = hashlib.sha256(weights_digest(data, []).encode())
+    found.update(data.outcomes.astype("<i8").data)
+    for column in data.columns.values():
+        found.update(" ".join(f"{cell:.9g}" for cell in column if isinstance(cell, float)).encode())
+    return found.hexdigest()
+
+
+def state_digest(data: Tableaux, grammars: Sequence[Grammar], last_fit: str) -> str:
+    """It stays the same as long as all that our sheets say still holds, labels included."""
+    labels = [*data.abbreviations, *data.inputs, *data.candidates, *(data.overt or ())]
+    parts = [numbers_digest(data), weights_digest(data, grammars), last_fit, *(f"{g.temperature:g}" for g in grammars)]
+    return hashlib.sha256("\0".join([*parts, *labels]).encode(errors="replace")).hexdigest()

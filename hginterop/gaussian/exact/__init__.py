@@ -1,0 +1,1 @@
+"""Probabilities by closed forms and quadrature."""

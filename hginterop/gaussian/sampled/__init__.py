@@ -1,0 +1,1 @@
+"""Probabilities by seeded sampling, each with its error."""

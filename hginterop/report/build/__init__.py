@@ -1,0 +1,1 @@
+"""Each result as sections, tables and charts."""
