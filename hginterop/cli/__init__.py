@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import Any
 
 from hginterop.errors import HGInteropError, suggestion
+from hginterop.options.flags import CommandLine
+from hginterop.options.naming import speaking
 
 COMMANDS = {
     "show": "print what was understood of a file",
@@ -37,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             arguments = _parse(list(sys.argv[1:] if argv is None else argv))
-            arguments.run(arguments)
+            with speaking(CommandLine()):
+                arguments.run(arguments)
         finally:
             sys.stdout.flush()  # Also after --help, which leaves by SystemExit.
     except HGInteropError as error:
