@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from hginterop.data.arrays import Ints
 from hginterop.options.files import ReadOptions
@@ -38,14 +39,19 @@ class Source:
     reading: Mapping[str, str] = field(default_factory=dict)
     """The `ReadOptions` that would read it the same way again, such as the signs."""
     rows: Mapping[str, list[str]] = field(default_factory=dict)
-    """The --row settings that it was read with, each with what the rows at its ends began with."""
+    """The roles of rows that it was read with, each with what the rows at its ends began with."""
     row_weights: Mapping[str, float] | None = None
     """What its own row of weights holds."""
+    sheets: tuple[str, ...] = ()
+    """The names of all the sheets, if it is a workbook."""
     opened: object = field(default=None, repr=False)
-    """Whatever its format wants kept while the tableaux are in use."""
+    """What its format made of `content`, to save doing so again. A pickled or copied source lacks it."""
     path: Path | None = None
     """The file on disk, if it came from one."""
     options: ReadOptions = field(default_factory=ReadOptions)
     """The options that were given for reading that file."""
     companion: str | None = None
     """The suffix of a file that was written beside it, with its frequencies."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "opened": None}

@@ -9,7 +9,6 @@ from datetime import date, time, timedelta
 from io import BytesIO
 from itertools import chain, islice
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -71,9 +70,9 @@ class Sheets:
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
     @staticmethod
-    def of(content: bytes, name: str) -> "Sheets":
-        """The same object while something else holds it, so that annotating a file does not read it again."""
-        return _OPEN.get((id(content), name)) or _OPEN.setdefault((id(content), name), Sheets(content, name))
+    def of(content: bytes, name: str, opened: object = None) -> "Sheets":
+        """The sheets in a file's content. If a source's `opened` is those already, they are not read again."""
+        return opened if isinstance(opened, Sheets) and opened.content is content else Sheets(content, name)
 
     def grid(self, name: str) -> Grid:
         if name not in self._grids:
@@ -113,9 +112,6 @@ class Sheets:
             codes = np.append(codes, raw.add([UNCOMPUTED] * len(blank), len(blank)))
         grid = Grid.of_stored(rows, columns, codes, raw, where, _cell)
         return replace(grid, merged=merged, hidden_rows=hidden, computed=computed)
-
-
-_OPEN: WeakValueDictionary[tuple[int, str], Sheets] = WeakValueDictionary()
 
 
 def _cell(value: Any) -> Cell:

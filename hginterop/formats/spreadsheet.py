@@ -107,16 +107,15 @@ class Workbook(Format):
         return is_spreadsheet(content)
 
     def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
-        sheets = Sheets.of(content, name)
+        sheets = Sheets(content, name)
         sheet = _sheet_name(sheets, options)
         grid, summary = sheets.grid(sheet), summary_of(sheets, sheet)
         ours = _our_sheets(summaries(sheets) | ({sheet: summary} if summary else {}))
         others = tuple(
             f"sheet {other}: another sheet" for other in sheets.names if other != sheet and other not in ours
         )
-        source = Source(
-            name, "xlsx" if sheets.package else "spreadsheet", content, sheet, set_aside=others, opened=sheets
-        )
+        kind = "xlsx" if sheets.package else "spreadsheet"
+        source = Source(name, kind, content, sheet, set_aside=others, sheets=tuple(sheets.names), opened=sheets)
         if summary is None:
             return read_grid(grid, source, options)
         record = summary.record

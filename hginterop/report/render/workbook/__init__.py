@@ -36,7 +36,8 @@ def render(report: Report, suffix: str) -> Written:
             book = Book(source.content)
             if suffix == "xlsx" and book.package.linked(book.package.book, "vbaProject"):
                 raise HGInteropError("it has macros, which an .xlsx file can't hold. Name the output .xlsm.", place)
-            notes = _fill(book, report, source.sheet, source.layout, Sheets.of(source.content, source.name))
+            sheets = Sheets.of(source.content, source.name, source.opened)
+            notes = _fill(book, report, source.sheet, source.layout, sheets)
             return Written(book.saved(suffix), notes=tuple(notes))
     book, report = Book(), replace(report, data=replace(report.data, source=None))
     layout, notes = add_table(book, report.data)
