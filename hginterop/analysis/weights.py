@@ -46,7 +46,7 @@ def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -
     if isinstance(weights, HasGrammar):
         return (weights.grammar(),)
     if isinstance(weights, os.PathLike) or (isinstance(weights, str) and _names_a_file(weights)):
-        from hginterop.formats.weights import read_weights
+        from hginterop.formats.weights_reading import read_weights
 
         return read_weights(weights, reading)
     if isinstance(weights, str):

@@ -37,11 +37,9 @@ def read_file(path: FilePath, options: ReadOptions) -> Tableaux:
         data = replace(data, source=replace(data.source, path=real_path(path), options=options))
     if other is None and data.source and data.source.companion:
         other = str(Path(path).with_suffix(data.source.companion))
-        found = os.path.exists(other)  # noqa: PTH110
-        note = (
-            f"The frequencies are from {other}." if found else f"Its frequencies were in {other}, which is not there."
-        )
-        data, other = replace(data, notes=(*data.notes, note)), other if found else None
+        if not os.path.exists(other):  # noqa: PTH110
+            return replace(data, notes=(*data.notes, f"Its frequencies were in {other}, which is not there."))
+        data = replace(data, notes=(*data.notes, f"The frequencies are from {other}."))
     if other is None:
         return data
     from hginterop.formats.praat.frequencies import with_frequency_file

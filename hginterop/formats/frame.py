@@ -8,9 +8,9 @@ import numpy as np
 from hginterop.data.source import Source
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import Place
-from hginterop.formats.grid.cells import DATE, Cell
+from hginterop.formats.cells import DATE, Cell
 from hginterop.formats.grid.parse import read_grid
-from hginterop.formats.grid.table import Grid, Values
+from hginterop.formats.grid.table import DistinctCells, Grid
 from hginterop.options.files import ReadOptions
 
 if TYPE_CHECKING:
@@ -22,7 +22,9 @@ NAME = "the frame"
 def _cell(value: Any) -> Cell:
     if isinstance(value, str):
         return value
-    return DATE if hasattr(value, "isoformat") else float(value) if hasattr(value, "__float__") else str(value)
+    if hasattr(value, "isoformat"):
+        return DATE
+    return float(value) if hasattr(value, "__float__") else str(value)
 
 
 def read_frame(frame: "pd.DataFrame", options: ReadOptions) -> Tableaux:
@@ -31,12 +33,11 @@ def read_frame(frame: "pd.DataFrame", options: ReadOptions) -> Tableaux:
         frame = frame.reset_index()
     levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
     names = [["" if str(name).startswith("Unnamed: ") else name for name in level] for level in levels]
-    head = np.array([] if names == [list(range(frame.shape[1]))] else names, dtype=object).reshape(
-        -1, frame.shape[1] or 1
-    )
-    table = np.vstack([head[:, : frame.shape[1]], frame.to_numpy(dtype=object, na_value="")])
+    table = frame.to_numpy(dtype=object, na_value="")
+    if names != [list(range(frame.shape[1]))]:
+        table = np.vstack([np.array(names, dtype=object), table])
     rows, columns = np.nonzero(table != "")
-    raw = Values()
+    raw = DistinctCells()
     grid = Grid.of_stored(rows, columns, raw.add(table[rows, columns].tolist(), len(rows)), raw, Place(NAME), _cell)
     data = read_grid(grid, Source(NAME, "frame", b""), options)
     return replace(data, source=data.source and replace(data.source, layout=None))

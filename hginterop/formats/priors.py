@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place
 from hginterop.formats.disk import FilePath, load
 from hginterop.formats.lists import Listing, grids_of
+from hginterop.options.naming import named
 
 _KINDS = {
     "sd": ("sigma", "σ", "sd", "stdev", "stddev", "standarddeviation"),
@@ -38,31 +39,24 @@ def read_priors(path: FilePath, kind: str | None, signs: str | None = None) -> P
     grid, rows = table.grid, [row for row in table.rows if len(table.filled(row)) > 1]
     *_, label, mean, spread = table.filled(next(row for row in rows if len(table.filled(row)) > 2))
     table.check_surplus(rows, [*table.filled(rows[0]), label, mean, spread])
-    if table.value(rows[0], spread) is None and table.value(rows[0], mean) is None:
+    if {mean, spread}.isdisjoint(table.numeric(rows[0])):
         header = rows.pop(0)
         keys = [re.sub(r"[\s^*_.]", "", text.casefold()) for text in grid.texts(header)]
+        label = next((column for column, key in enumerate(keys) if key.startswith("constraint")), label)
         mean = next((column for column, key in enumerate(keys) if key in _MEANS), mean)
         for said, headings in _KINDS.items():
             if found := [column for column, key in enumerate(keys) if key in headings]:
                 if said == "variance" and kind is None:
-                    raise HGInteropError(
-                        "this variance may be an ordinary one, or the MaxEnt Grammar Tool's, which has no "
-                        "factor 2. For "
-                        "the Tool's, give --prior-kind variance. Otherwise put its square root, under the "
-                        'heading "sd".',
-                        grid.place(header, found[0]),
-                    )
+                    raise _which_variance(grid.place(header, found[0]))
                 spread, kind = found[0], kind or said
-        label = next((column for column, key in enumerate(keys) if key.startswith("constraint")), label)
     if kind is None:
         raise HGInteropError(
             "its third column may be a standard deviation, as in maxent.ot, or a variance, as in the MaxEnt Grammar "
-            "Tool. Give --prior-kind sd or --prior-kind variance.",
+            f"Tool. Give {named('prior_kind', 'sd')} or {named('prior_kind', 'variance')}.",
             Place(name),
         )
-    mu, spreads = (
-        [table.number(row, column, what) for row in rows] for column, what in ((mean, "a mean"), (spread, "a spread"))
-    )
+    mu = [table.number(row, mean, "a mean") for row in rows]
+    spreads = [table.number(row, spread, "a spread") for row in rows]
     for row, value in zip(rows, spreads, strict=True):
         if value <= 0:
             raise HGInteropError(f"a prior's spread must be above 0, not {value:g}.", grid.place(row, spread))
@@ -79,11 +73,20 @@ def read_priors(path: FilePath, kind: str | None, signs: str | None = None) -> P
     return Priors([grid.text(row, label) for row in rows], mu, spreads, notes)
 
 
+def _which_variance(place: Place) -> HGInteropError:
+    return HGInteropError(
+        "this variance may be an ordinary one, or the MaxEnt Grammar Tool's, which has no factor 2. For the Tool's, "
+        f'give {named("prior_kind", "variance")}. Otherwise put its square root, under the heading "sd".',
+        place,
+    )
+
+
 def _which_signs(mean: float, place: Place) -> AmbiguousError:
     """The Tool holds its weights as negative numbers, and its source compares each mean with them unchanged."""
     return AmbiguousError(
         f"going by its source code, the MaxEnt Grammar Tool takes a mean of {mean:g} to prefer a weight of {-mean:g}. "
-        f"To do the same, give --prior-signs negative. If {mean:g} is meant, give --prior-signs as-written.",
+        f"To do the same, give {named('prior_signs', 'negative')}. "
+        f"If {mean:g} is meant, give {named('prior_signs', 'as-written')}.",
         place,
         [
             Choice(f"A weight of {mean:g} is meant", {"prior_signs": "as-written"}),

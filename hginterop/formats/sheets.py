@@ -16,8 +16,8 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 from hginterop.data.arrays import Ints
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats import size_limits
-from hginterop.formats.grid.cells import DATE, UNCOMPUTED, Cell, error_cell
-from hginterop.formats.grid.table import Codes, Grid, Values
+from hginterop.formats.cells import DATE, UNCOMPUTED, Cell, error_cell
+from hginterop.formats.grid.table import Codes, DistinctCells, Grid
 from hginterop.formats.ooxml.package import Package
 from hginterop.formats.ooxml.scanning import SheetXML
 
@@ -127,9 +127,9 @@ def _with_faults(line: list[Any]) -> list[Any]:
     return [error_cell(value.value) if isinstance(value, CellError) else value for value in line]
 
 
-def _cells(sheet: Any, where: Place) -> tuple[Ints, Ints, Codes, Values]:
+def _cells(sheet: Any, where: Place) -> tuple[Ints, Ints, Codes, DistinctCells]:
     """The row, column and code of each filled cell. Rows are taken one by one, so that equal values are held once."""
-    raw = Values()
+    raw = DistinctCells()
     if sheet.start is None:
         return np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.int32), raw
     size_limits.check(sheet.height * sheet.width, size_limits.CELLS, "cells (rows times columns)", where)

@@ -1,5 +1,7 @@
 """The sizes past which a file is refused. Empty rows and columns don't count."""
 
+import math
+
 from hginterop.errors import HGInteropError, Place
 
 FILE_BYTES = 200 * 2**20
@@ -24,4 +26,4 @@ def check_table(rows: int, columns: int, place: Place) -> None:
 
 
 def check_unpacked(size: int, place: Place) -> None:
-    check(-(-size // 2**20), UNPACKED_BYTES // 2**20, "MB when unpacked", place)
+    check(math.ceil(size / 2**20), UNPACKED_BYTES // 2**20, "MB when unpacked", place)

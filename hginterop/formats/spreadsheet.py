@@ -23,12 +23,16 @@ from hginterop.formats.workbook.record import Record, stored
 from hginterop.formats.workbook.sorting import moved_candidate
 from hginterop.formats.workbook.summary_reading import EARLIER, SUMMARY, Summary, is_summary
 from hginterop.options.files import ReadOptions, WriteOptions
+from hginterop.options.naming import named
 
 
 def summaries(sheets: Sheets, everywhere: bool = False) -> dict[str, Summary]:
     """Our summary sheets, by the name of the sheet that each is about."""
     names = [name for name in sheets.names if everywhere or name.casefold().startswith(SUMMARY)]
-    found = {s.sheet: s for s in (Summary(sheets.grid(name)) for name in names[::-1] if is_summary(sheets.grid(name)))}
+    found: dict[str, Summary] = {}
+    for grid in filter(is_summary, map(sheets.grid, names)):
+        summary = Summary(grid)
+        found.setdefault(summary.sheet, summary)
     if len(lost := [name for name in found if name not in sheets.names]) == 1:
         ours = _our_sheets(found)
         free = [name for name in sheets.names if name not in found and name not in ours]
@@ -44,9 +48,10 @@ def _our_sheets(found: dict[str, Summary]) -> set[str]:
 
 def summary_of(sheets: Sheets, name: str) -> Summary | None:
     """The summary of a sheet of tableaux. It is looked for under other names only if the sheet has our columns."""
-    return summaries(sheets).get(name) or (
-        summaries(sheets, True).get(name) if annotations(sheets.grid(name)) else None
-    )
+    summary = summaries(sheets).get(name)
+    if summary is None and annotations(sheets.grid(name)):
+        return summaries(sheets, everywhere=True).get(name)
+    return summary
 
 
 def _is_page(grid: Grid) -> bool:
@@ -65,7 +70,7 @@ def _check_not_sorted(data: Tableaux, grid: Grid, record: Record) -> None:
             f'the candidate "{data.candidates[row]}" now stands under the input '
             f'"{data.inputs[data.batch.tableau_of[row]]}", in other company than at the last run. Sorting mixes up '
             "tableaux whose input is on their first row alone. Undo the sort, or go back to an earlier copy. If the "
-            "rows are where you want them, give --moved-rows accept.",
+            f"rows are where you want them, give {named('moved_rows', 'accept')}.",
             replace(grid.where, row=int(layout.candidate_rows[row])),
             [Choice("The rows are where I want them", {"moved_rows": "accept"})],
         )
@@ -85,14 +90,16 @@ def _sheet_name(sheets: Sheets, options: ReadOptions) -> str:
     free = [name for name in sheets.names if name not in _our_sheets(ours) and sheets.grid(name).height]
     free = [name for name in free if not _is_page(sheets.grid(name))] or free
     headers = {name: find_header(without_comments(sheets.grid(name), ReadOptions())[0], ReadOptions()) for name in free}
-    likely = [name for name, header in headers.items() if header and header.sure] or [
-        name for name in free if headers[name]
-    ]
+    sure = [name for name, header in headers.items() if header and header.sure]
+    likely = sure or [name for name in free if headers[name]]
     annotated = [name for name in likely if name in ours or annotations(sheets.grid(name))]
     for preferred in (sheets.visible, annotated):
         likely = [name for name in likely if name in preferred] or likely
     if len(likely) > 1:
-        message = f'several sheets may hold tableaux: {listing(likely, 20)}. Choose one, as with --sheet "{likely[0]}".'
+        message = (
+            f"several sheets may hold tableaux: {listing(likely, 20)}. "
+            f"Choose one: give {named('sheet', likely[0])}, say."
+        )
         raise AmbiguousError(message, place, [Choice(f"Sheet {name}", {"sheet": name}) for name in likely])
     if not likely and not free:
         raise HGInteropError("there is nothing in it. Type tableaux into a sheet, and save it.", place)
@@ -133,7 +140,8 @@ class Workbook(Format):
         from hginterop.formats.workbook.table import SHEET, add_table
 
         data = replace(data, source=None)
-        book, (grammars, remarks) = Book(), grammars_to_write(data, scored)
+        book = Book()
+        grammars, remarks = grammars_to_write(data, scored)
         _, notes = add_table(book, data)
         record = replace(
             reading_record(data), columns={}, grammars={g.model or "": stored(g, "user") for g in grammars}

@@ -18,13 +18,18 @@ from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.delimited import SEPARATORS, separator_of, split
 from hginterop.formats.grid.parse import read_grid
 from hginterop.formats.grid.table import Grid
+from hginterop.formats.praat.objects import is_praat
 from hginterop.options.files import ReadOptions, WriteOptions
+from hginterop.options.naming import named
 
 OWN_CSV = BOM_UTF8 + b'"Input","Output","Frequency",'
 """How the CSV files that we write begin. No spreadsheet saves one so."""
 
+TOOL_RESULTS = "|weights| after optimization"
+"""What the MaxEnt Grammar Tool prints over its weights."""
+
 _OWN_TEXT = re.compile(rb"(?:\t\t\t[^\r\n]+\r\n){2}")
-_OTHER_KINDS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"<!DOCTYPE", b"<?xml", b"<html", b"ooBinaryFile")
+_OTHER_KINDS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"<!DOCTYPE", b"<?xml", b"<html")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
@@ -61,21 +66,22 @@ class OTSoftText(Format):
     def recognises(self, content: bytes) -> bool:
         start = content[:2048]
         wide = start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\t\0" in start or b",\0" in start
-        first_line = start.replace(b"\0", b"").lstrip().partition(b"\n")[0]
-        return not (
-            start.startswith(_OTHER_KINDS) or b"ooTextFile" in first_line or (not wide and _CONTROL.search(start))
-        )
+        binary = not wide and _CONTROL.search(start)
+        return not (binary or start.startswith(_OTHER_KINDS) or is_praat(content))
 
     def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
-        if b"|weights| after optimization" in content:
-            message = "these are the MaxEnt Grammar Tool's results. Give its tableau file, and this one with --weights."
-            raise HGInteropError(message, Place(name))
+        if TOOL_RESULTS.encode() in content:
+            raise HGInteropError(
+                "these are the MaxEnt Grammar Tool's results. "
+                f"Give its tableau file, and this one with {named('weights')}.",
+                Place(name),
+            )
         grid, separator = text_grid(content, name)
         source = Source(name, self.name, content, description=f"{SEPARATORS[separator]}-delimited")
         return read_grid(grid, source, options)
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
-        from hginterop.formats.grid.writing import otsoft_text
+        from hginterop.formats.text_writing import otsoft_text
 
         return otsoft_text(data, scored, options)
 
@@ -99,7 +105,7 @@ class CSV(OTSoftText):
     title = "CSV, written for maxent.ot"
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
-        from hginterop.formats.grid.writing import maxent_ot_csv
+        from hginterop.formats.text_writing import maxent_ot_csv
 
         return maxent_ot_csv(data, scored, options)
 

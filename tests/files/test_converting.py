@@ -126,7 +126,7 @@ def test_what_is_said_of_otsoft_is_true(tmp_path):
 
 def test_all_negative_values_need_an_option_in_text_but_not_in_a_workbook(tmp_path):
     data = hginterop.read([[[-1, 0], [0, -2]]])
-    with pytest.raises(hginterop.HGInteropError, match="--allow-all-negative"):
+    with pytest.raises(hginterop.HGInteropError, match="allow_all_negative=True"):
         hginterop.write(data, tmp_path / "a.txt")
     hginterop.write(data, tmp_path / "a.txt", allow_all_negative=True)
     assert hginterop.read(tmp_path / "a.txt", violation_signs="as-written").violations.min() == -2

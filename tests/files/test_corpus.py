@@ -22,7 +22,7 @@ def test_counts(row):
         data = hginterop.read(CORPUS / row["file"], sheet=row["sheet"] or None)
     except hginterop.AmbiguousError as error:
         assert row["role"] == "untidy"
-        assert re.search(r"--(row|distribution)", error.message)
+        assert re.search(r"(row|distribution)=", error.message)
         data = read_corpus(row)
     found = (len(data), len(data.candidates), len(data.constraints), data.frequencies.sum(), data.violations.sum())
     for name, count in zip(COUNTS, found, strict=True):

@@ -97,7 +97,7 @@ def test_decimal_commas_and_percentages(tmp_path):
 
 def test_a_comma_that_may_be_either_is_asked_about(tmp_path):
     rows = [HEAD[:4], ["x", "a", "1,250", 1], ["", "b", "30", 0]]
-    with pytest.raises(hginterop.AmbiguousError, match=r"cell C2.*--decimal"):
+    with pytest.raises(hginterop.AmbiguousError, match=r"cell C2.*decimal="):
         read(tmp_path, rows)
     assert read(tmp_path, rows, decimal="point").frequencies.tolist() == [1250, 30]
 
@@ -137,7 +137,7 @@ def test_where_tableaux_begin(tmp_path, text, sizes):
 
 def test_an_input_that_comes_again_with_other_candidates_is_ambiguous(tmp_path):
     text = "x:a x:b y:c y:d x:e x:f"
-    with pytest.raises(hginterop.AmbiguousError, match="--repeated-inputs"):
+    with pytest.raises(hginterop.AmbiguousError, match="repeated_inputs="):
         grouped(tmp_path, text)
     assert grouped(tmp_path, text, repeated_inputs="pool").batch.sizes.tolist() == [4, 2]
 
@@ -159,7 +159,7 @@ def test_signs(tmp_path):
     assert read(tmp_path, [HEAD, *cells(lambda n: -2 if n == 2 else n)]).violations.min() == -2
     negative = ["", "", "", -2, -1, 0]
     assert read(tmp_path, [HEAD, negative, *BODY]).grammars[0].weights == (2, 1, 0)
-    with pytest.raises(hginterop.AmbiguousError, match="--violation-signs"):
+    with pytest.raises(hginterop.AmbiguousError, match="violation_signs="):
         read(tmp_path, [HEAD, negative, *LAYOUTS["negative"][1:]])
 
 

@@ -76,6 +76,6 @@ def test_a_ditto_continues_the_tableau(tmp_path, ditto):
     ],
 )
 def test_statistics_under_the_last_tableau_are_asked_about(tmp_path, inputs, foot, rows):
-    with pytest.raises(hginterop.AmbiguousError, match=f"--row {rows}=ignore"):
+    with pytest.raises(hginterop.AmbiguousError, match=f'row="{rows}=ignore"'):
         read(tmp_path, inputs=inputs, foot=foot)
     assert is_right(read(tmp_path, inputs=inputs, foot=foot, row=[f"{rows}=ignore"]))

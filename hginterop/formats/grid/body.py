@@ -11,6 +11,7 @@ from hginterop.formats.grid.header import Header
 from hginterop.formats.grid.roles import ask_row, ask_rows, row_roles
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
 
 NOTE, TOTALS, FURTHER = "a title or note", "totals", "a further table"
 WEIGHT_LABELS = ("weight", "weights")
@@ -96,7 +97,9 @@ class _Rows:
         if header.start >= grid.height:
             raise HGInteropError("there are no candidates under this header.", grid.place(header.names_row))
         openers, steps = self._stairs()
-        self.spaced = 2 * np.count_nonzero(self.gap & self.taken & self._continues()) > self._continues().sum() > 1
+        continues = self._continues()
+        # Where most candidates have an empty row above them, one parts nothing.
+        self.spaced = 2 * np.count_nonzero(self.gap & continues) > continues.sum() > 1
         special = np.isin(
             grid.codes[header.label], grid.values.find(vocabulary.spellings(vocabulary.TOTALS + WEIGHT_LABELS))
         )
@@ -253,9 +256,10 @@ class _Rows:
 
     def _noted(self, row: int) -> str:
         if len(self.body.notes) < 3:
+            line = self.grid.line(row)
             self.body.notes.append(
-                f'Row {self.grid.line(row)} ("{self.grid.text(row, self.header.label)}") has no violations, and is '
-                f"taken for a note. If it is a candidate, give --row {self.grid.line(row)}=candidate."
+                f'Row {line} ("{self.grid.text(row, self.header.label)}") has no violations, and is '
+                f"taken for a note. If it is a candidate, give {named('row', f'{line}=candidate')}."
             )
         return NOTE
 
@@ -301,7 +305,8 @@ class _Rows:
         if row > self.last_solid:
             return NOTE
         if not text:
-            self.captions += [row] * bool(self.gap[row] and grid.codes[: self.header.edge + 1, row].any())
+            if self.gap[row] and grid.codes[: self.header.edge + 1, row].any():
+                self.captions.append(row)
             return NOTE
         if self.labelled[row + 1] and not self.inputs[row + 1] and not self.headers[row + 1]:
             if text.startswith(("# ", "//", "% ")):
@@ -358,7 +363,9 @@ class _Rows:
     def _drop_dittos(self) -> None:
         """Where every other input would have just one candidate, a recurring NA or ditto mark is no input."""
         body, inputs = self.body, self.inputs[self.body.rows]
-        for code in self.grid.values.find(vocabulary.DITTOS) if inputs.all() and not self.grid.own else ():
+        if self.grid.own or not inputs.all():
+            return
+        for code in self.grid.values.find(vocabulary.DITTOS):
             ditto = inputs == code
             if not ditto[0] and (ditto[1:] & ~ditto[:-1]).sum() > 1 and (ditto[1:] | (np.diff(inputs) != 0)).all():
                 body.input_rows[ditto] = -1
@@ -381,7 +388,8 @@ class _Rows:
             parted = self.gap[row] and not self.spaced and not self.body.weights and not self.headers[row - 1]
             unlike = beside or (counted[rows[: first + index]].all() and not counted[foot[index:]].any())
             if label.casefold().rstrip(":") in vocabulary.STATISTICS or (parted and unlike):
-                start = row - (grid.text(row - 1, self.header.label).casefold() in ("mu", "μ"))
+                under_means = grid.text(row - 1, self.header.label).casefold() in ("mu", "μ")
+                start = row - 1 if under_means else row
                 lines = f"{grid.line(start)}-{grid.line(int(foot[-1]))}"
                 answers = {"They are not": f"{lines}=ignore", "They are candidates": f"{lines}=candidate"}
                 doubt = (

@@ -5,7 +5,7 @@ import numpy as np
 from hginterop.errors import HGInteropError
 from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.body import Body
-from hginterop.formats.grid.computed import computed_as, is_combination, is_harmony, is_whole
+from hginterop.formats.grid.computed import all_whole, computed_as, is_combination, is_harmony
 from hginterop.formats.grid.frequency import find_frequency
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.header import POINTERS, Header
@@ -88,10 +88,10 @@ class _Columns(Survey):
             return BESIDE if gap or (len(heading) > 40 and heading.count(" ") > 4) else None
         if found and self._last(rest) and self._is_harmony(column):
             return COMPUTED
-        if found and vocabulary.like_prediction(heading) and not is_whole(self.values([column])):
+        if found and vocabulary.like_prediction(heading) and not all_whole(self.values([column])):
             return COMPUTED
         if gap and column not in self.abbreviated:
-            if not is_whole(self.values([column])) and self.weights_row is not None:
+            if not all_whole(self.values([column])) and self.weights_row is not None:
                 return COMPUTED
             doubt = f'"{heading}" may be a constraint, but an empty column parts it from the others.'
             raise self.ask(column, doubt, "constraint", "ignore")
@@ -104,7 +104,7 @@ class _Columns(Survey):
         for column in rest:
             if not self.headings[column] or self.keys[column] in vocabulary.HEADINGS:
                 return True
-            if column in self.weighted or (self.numbers[column] and is_whole(self.values([column]))):
+            if column in self.weighted or (self.numbers[column] and all_whole(self.values([column]))):
                 return False
         return True
 
@@ -126,7 +126,7 @@ class _Columns(Survey):
         if self.grid.columns[column] in computed and self.grid.columns[self.result.constraints[0]] not in computed:
             return f"computed, since its formulas use {computed[self.grid.columns[column]]}"
         values = self.values([column])[:, 0]
-        if is_whole(values):
+        if all_whole(values):
             return None
         seems = computed_as(values, self.values(self.result.constraints), self.groups)
         return seems or ("computed, since it has fractions and no weight" if self.weights_row is not None else None)
@@ -135,7 +135,7 @@ class _Columns(Survey):
         """A heading such as H, P or Harmony, which is usually over computed values, but may name a constraint."""
         heading, found = self.headings[column], self.result.constraints
         values = self.values([column])[:, 0]
-        whole = is_whole(values)
+        whole = all_whole(values)
         named = self.keys[column].startswith("harmon") and self.weights_row is not None
         if found and column not in self.weighted and (named or self._is_harmony(column)):
             return COMPUTED
@@ -177,14 +177,14 @@ class _Columns(Survey):
 
     def _before_computed(self, rest: list[int]) -> bool:
         """Whether the next column is surely computed, as eHarmony is."""
-        return bool(rest) and self.keys[rest[0]] in vocabulary.COMPUTED and not is_whole(self.values(rest[:1]))
+        return bool(rest) and self.keys[rest[0]] in vocabulary.COMPUTED and not all_whole(self.values(rest[:1]))
 
     def _unnamed(self, column: int, gap: bool) -> str:
         if gap and column not in self.weighted:
             return BESIDE
         found, values = self.result.constraints, self.values([column])[:, 0]
         if found and column not in self.weighted:
-            fractional = not is_whole(values) and is_whole(self.values(found))
+            fractional = not all_whole(values) and all_whole(self.values(found))
             if self._is_harmony(column) or (fractional and self.numbers[column] >= len(self.groups.starts) > 0):
                 return COMPUTED
         row = int(self.body.rows[self.grid.codes[column, self.body.rows].astype(bool).argmax()])
@@ -200,13 +200,13 @@ class _Columns(Survey):
             return BOOKKEEPING
         if key in vocabulary.HEADINGS or self.grid.columns[column] in self.grid.computed:
             return COMPUTED
-        counts = self.numbers[column] and not self.texts[column] and is_whole(self.values([column]))
+        counts = self.numbers[column] and not self.texts[column] and all_whole(self.values([column]))
         if heading and counts and (self.claimed(column) or vocabulary.like_constraint(heading)):
             doubt = f'"{heading}" may be a constraint, but it stands apart from the others.'
             raise self.ask(column, doubt, "constraint", "ignore")
         if heading and counts:
             self.result.notes.append(
                 f'Column {self.grid.letter(column)} ("{heading}") stands apart from the constraints, and is not read. '
-                f"If it is one, give --column {self.grid.letter(column)}=constraint."
+                f"If it is one, give {self.as_constraint(column)}."
             )
         return BESIDE

@@ -8,9 +8,11 @@ from hginterop.formats.grid.grouping import Groups
 SAMPLE_ROWS = 2000
 ROUNDING = 6e-3
 """Computed values may have been saved with just two decimals."""
+WHOLE_PERCENT = 0.51
+"""Percentages may have been saved with none."""
 
 
-def is_whole(values: Floats) -> bool:
+def all_whole(values: Floats) -> bool:
     return bool((values == np.round(values)).all())
 
 
@@ -28,15 +30,17 @@ def follows_from(values: Floats, counts: Floats, groups: Groups) -> bool:
     """Whether the values are the counts' proportions or percentages. Ones and zeros could as well be violations."""
     if not (parts := shares(counts, groups)).any():
         return False
-    return np.allclose(values, 100 * parts, 0, 0.51) or (
-        np.allclose(values, parts, 0, ROUNDING) and not is_whole(values)
+    return np.allclose(values, 100 * parts, rtol=0, atol=WHOLE_PERCENT) or (
+        np.allclose(values, parts, rtol=0, atol=ROUNDING) and not all_whole(values)
     )
 
 
 def is_harmony(values: Floats, violations: Floats, weights: Floats) -> bool:
     """Whether the values are the weighted sums of the violations, with either sign."""
     harmony = violations @ weights
-    return bool(harmony.any()) and any(np.allclose(values, sign * harmony, 1e-3, ROUNDING) for sign in (1, -1))
+    return bool(harmony.any()) and any(
+        np.allclose(values, sign * harmony, rtol=1e-3, atol=ROUNDING) for sign in (1, -1)
+    )
 
 
 def is_combination(values: Floats, violations: Floats) -> bool:
@@ -45,7 +49,7 @@ def is_combination(values: Floats, violations: Floats) -> bool:
     if not np.isfinite(violations).all() or np.abs(violations).max(initial=0) > 1e100:
         return False
     weights = np.linalg.lstsq(violations, values)[0]
-    return bool(values.any() and np.allclose(violations @ weights, values, 1e-6, ROUNDING))
+    return bool(values.any() and np.allclose(violations @ weights, values, rtol=1e-6, atol=ROUNDING))
 
 
 def computed_as(values: Floats, violations: Floats, groups: Groups) -> str | None:
@@ -53,7 +57,7 @@ def computed_as(values: Floats, violations: Floats, groups: Groups) -> str | Non
     if values.min() >= 0:
         totals = np.add.reduceat(values, groups.starts)
         for whole in (1, 100):
-            if np.allclose(totals[totals > 0] / whole, 1, 0, 2 * ROUNDING):
+            if np.allclose(totals[totals > 0] / whole, 1, rtol=0, atol=2 * ROUNDING):
                 return "probabilities, since it sums to 1 in each tableau"
     if is_combination(values, violations):
         return "harmonies, since it is a weighted sum of the other columns"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import Place
 from hginterop.formats import size_limits
-from hginterop.formats.grid.table import Codes, Grid, Values
+from hginterop.formats.grid.table import Codes, DistinctCells, Grid
 from hginterop.options.numbers import SPACES
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
@@ -58,7 +58,7 @@ def split(text: str, separator: str, where: Place) -> Grid:
             starts, ends = _pieces(breaks, where)
             quotes = _quotes(data, starts, ends)
     rows, columns = _positions(breaks & (data == _NEWLINE), starts, ends, where)
-    values = Values()
+    values = DistinctCells()
     grid = Grid.of_cells(rows, columns, _codes(data, starts, ends, quotes, values), values, where)
     return replace(grid, comma_likely=separator == ";")
 
@@ -124,12 +124,14 @@ def _positions(newlines: Bools, starts: Ints, ends: Ints, where: Place) -> tuple
     return np.repeat(np.arange(len(sizes)), sizes), columns
 
 
-def _codes(data: Bytes, starts: Ints, ends: Ints, quotes: Codes, values: Values) -> Codes:
+def _codes(data: Bytes, starts: Ints, ends: Ints, quotes: Codes, values: DistinctCells) -> Codes:
     """The code of each piece. Only those of several characters ever become strings."""
     escaped = np.empty(0, np.intp)
     if quotes.any():
         quoted = (quotes > 1) & (quotes & 1 == 0) & (data[starts] == _QUOTE) & (data[ends - 1] == _QUOTE)
-        starts, ends, escaped = starts + quoted, ends - quoted, np.flatnonzero(quoted & (quotes > 2))
+        # A quoted cell lies inside its marks.
+        starts, ends = starts + quoted, ends - quoted
+        escaped = np.flatnonzero(quoted & (quotes > 2))
     lengths = ends - starts
     codes = values.add((chr(byte).strip(SPACES) for byte in range(128)), 128).take(data[starts], mode="clip")
     codes[lengths == 0] = 0

@@ -39,9 +39,8 @@ def set_aside(
     runs = zip(rows, np.searchsorted(read, rows).tolist(), strict=True)
     for (reason, _), run in groupby(runs, lambda item: (by_line[item[0]], item[1])):
         first, *rest = (row + 1 for row, _ in run)
-        lines.append(
-            f"{f'rows {first} to {rest[-1]}' if rest else f'row {first}'}{_excerpt(grid, first - 1)}: {reason}"
-        )
+        where = f"rows {first} to {rest[-1]}" if rest else f"row {first}"
+        lines.append(f"{where}{_excerpt(grid, first - 1)}: {reason}")
     for column, reason in sorted(columns.aside.items()):
         heading = header.headings[column]
         lines.append(f"column {grid.letter(column)}{_quoted(heading)}: {reason}")

@@ -4,17 +4,16 @@ import numpy as np
 
 from hginterop.errors import AmbiguousError, HGInteropError
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.computed import (
-    follows_from,
-    is_level,
-    is_whole,
-    shares,
-)
+from hginterop.formats.grid.computed import all_whole, follows_from, is_level, shares
 from hginterop.formats.grid.roles import ask_columns
 from hginterop.formats.grid.survey import BOOKKEEPING, Survey
+from hginterop.formats.grid.vocabulary import COUNTS, PROBABILITIES, PROPORTIONS, WINNERS
+from hginterop.options.naming import named
 
 LARGEST_VIOLATION = 30
 """Under an unknown heading right after the candidates, larger numbers are taken for frequencies."""
+SAME_SHARE = 0.02
+"""Two columns agree if each candidate's share is this close, since either may have been rounded."""
 
 
 def find_frequency(table: Survey, free: list[int]) -> None:
@@ -22,41 +21,53 @@ def find_frequency(table: Survey, free: list[int]) -> None:
     result = table.result
     given = [column for column in free if table.given.get(column) == "frequency"]
     if len(given) > 1:
-        raise HGInteropError("--column gives the role frequency to more than one column. Keep one.")
+        raise HGInteropError(f"{named('column')} gives the role frequency to more than one column. Keep one.")
     free = [c for c in free if c not in table.given and not table.is_notes(c)]
-    leading: list[int] = []
     limit = min((c for c, role in table.given.items() if role == "constraint"), default=table.grid.width)
-    for column in (c for c in free if c < limit):
-        if (
-            table.frequency_rank(column) is None
-            and table.keys[column] not in vocabulary.HEADINGS
-            and (table.headings[column] or (leading and not table.filled[column]))
-        ):
+    leading = _before_constraints(table, [c for c in free if c < limit])
+    # One letter may as well name a constraint, so it counts only where nothing else could be the frequencies.
+    headed = [c for c in leading if table.frequency_rank(c) is not None]
+    headed = [c for c in headed if len(table.keys[c]) > 1 or c == leading[0] or c < table.header.edge]
+    result.frequency = chosen = given[0] if given else _choose(table, free, leading, headed, limit)
+    if chosen is None:
+        return
+    for column in headed:
+        if not given:
+            _check_rival(table, chosen, column)
+        spelt = len(table.keys[column]) > 1 or column < chosen
+        if column != chosen and spelt and not table.claimed(column) and not _like_marks(table, column):
+            table.set_aside(column, "not used as the frequencies", keep=True)
+    _check_next(table, chosen, [c for c in free if c > chosen and c not in result.aside])
+
+
+def _before_constraints(table: Survey, columns: list[int]) -> list[int]:
+    """The columns up to the first with a heading that we don't know, or up to a gap."""
+    leading: list[int] = []
+    for column in columns:
+        known = table.frequency_rank(column) is not None or table.keys[column] in vocabulary.HEADINGS
+        if not known and (table.headings[column] or (leading and not table.filled[column])):
             break
         leading.append(column)
-    # One letter may as well name a constraint, so it counts only where nothing else could be the frequencies.
-    named = [c for c in leading if table.frequency_rank(c) is not None]
-    named = [c for c in named if len(table.keys[c]) > 1 or c == leading[0] or c < table.header.edge]
+    return leading
+
+
+def _choose(table: Survey, free: list[int], leading: list[int], headed: list[int], limit: int) -> int | None:
+    """`headed` are those of the `leading` columns with a heading for frequencies. Constraints begin by `limit`."""
     unnamed = [c for c in leading[:2] if not table.headings[c] and (table.filled[c] or c == leading[0])]
-    if given:
-        result.frequency = given[0]
-    elif unnamed and (table.filled[unnamed[0]] or not named) and not (named and named[0] < unnamed[0]):
-        result.frequency = next((c for c in unnamed if table.filled[c]), unnamed[0])
-    elif named:
-        result.frequency = _best(table, named)
-    elif later := [c for c in free if table.frequency_rank(c) in (0, 1, 2) and len(table.keys[c]) > 1]:
-        result.frequency = _best(table, later)
-    elif first := [c for c in free if table.keys[c] not in vocabulary.HEADINGS and table.headings[c]][:1]:
-        result.frequency = _by_place(table, first[0]) if first[0] < limit else None
-    for column in named:
-        if result.frequency is not None and not given:
-            _check_rival(table, result.frequency, column)
-        spelt = len(table.keys[column]) > 1 or column < (result.frequency or 0)
-        rival = column != result.frequency and not table.claimed(column) and spelt
-        if rival and (table.frequency_rank(column) != 3 or not is_whole(table.values([column]))):
-            table.set_aside(column, "not used as the frequencies", keep=True)
-    if result.frequency is not None:
-        _check_next(table, result.frequency, [c for c in free if c > result.frequency and c not in result.aside])
+    if unnamed and (not headed or (table.filled[unnamed[0]] and unnamed[0] < headed[0])):
+        return next((c for c in unnamed if table.filled[c]), unnamed[0])
+    if headed:
+        return _best(table, headed)
+    later = [c for c in free if table.frequency_rank(c) in (COUNTS, PROPORTIONS, WINNERS) and len(table.keys[c]) > 1]
+    if later:
+        return _best(table, later)
+    first = next((c for c in free if table.headings[c] and table.keys[c] not in vocabulary.HEADINGS), limit)
+    return _by_place(table, first) if first < limit else None
+
+
+def _like_marks(table: Survey, column: int) -> bool:
+    """Whole numbers under P or Prob may be a constraint's."""
+    return table.frequency_rank(column) == PROBABILITIES and all_whole(table.values([column]))
 
 
 def _check_next(table: Survey, chosen: int, later: list[int]) -> None:
@@ -80,11 +91,11 @@ def _check_rival(table: Survey, chosen: int, other: int) -> None:
     """A column headed Frequency or N may count the input, while another says how its candidates share it."""
     if other == chosen or table.claimed(other) or len(table.keys[other]) == 1 or not table.numbers[other]:
         return
-    counts, rival = table.values([chosen, other]).T
-    if table.frequency_rank(other) == 3 and is_whole(rival):
+    if _like_marks(table, other):
         return
-    observed = table.frequency_rank(other) in (0, 1) and not np.allclose(
-        shares(counts, table.groups), shares(rival, table.groups), 0, 0.02
+    counts, rival = table.values([chosen, other]).T
+    observed = table.frequency_rank(other) in (COUNTS, PROPORTIONS) and not np.allclose(
+        shares(counts, table.groups), shares(rival, table.groups), rtol=0, atol=SAME_SHARE
     )
     if observed or (is_level(counts, table.groups) and rival.any() and not is_level(rival, table.groups)):
         raise _which(table, [chosen, other])
@@ -100,9 +111,9 @@ def _like_counts(table: Survey, column: int) -> bool:
     return large and not table.claimed(column) and not vocabulary.like_constraint(table.headings[column])
 
 
-def _best(table: Survey, named: list[int]) -> int | None:
-    ranks = {column: (not table.filled[column], table.frequency_rank(column)) for column in named}
-    best = [column for column in named if ranks[column] == min(ranks.values())]
+def _best(table: Survey, headed: list[int]) -> int:
+    ranks = {column: (not table.filled[column], table.frequency_rank(column)) for column in headed}
+    best = [column for column in headed if ranks[column] == min(ranks.values())]
     first = best[0]
     if len(table.keys[first]) == 1 and first in table.weighted:
         doubt = f'"{table.headings[first]}" has a weight, but is also a usual heading for frequencies.'
@@ -122,10 +133,10 @@ def _by_place(table: Survey, column: int) -> int | None:
     if _like_counts(table, column):
         table.result.notes.append(
             f'Column {table.grid.letter(column)} ("{heading}") is taken for the frequencies. '
-            f"If it is a constraint, give --column {table.grid.letter(column)}=constraint."
+            f"If it is a constraint, give {table.as_constraint(column)}."
         )
         return column
-    small = is_whole(values) and values.max() <= LARGEST_VIOLATION
+    small = all_whole(values) and values.max() <= LARGEST_VIOLATION
     abbreviated = column in table.abbreviated and bare_corner and small
     if marks or vocabulary.like_constraint(heading) or (column in table.weighted and small) or abbreviated:
         table.result.notes.append(f'There is no column of frequencies: "{heading}" is read as a constraint.')

@@ -11,6 +11,7 @@ from hginterop.errors import AmbiguousError, Choice, listing
 from hginterop.formats import size_limits
 from hginterop.formats.grid.table import Grid
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
 
 
 @dataclass(frozen=True)
@@ -84,14 +85,16 @@ def recurring(groups: Groups, inputs: Ints, candidates: Ints) -> tuple[Bools, Bo
 def _check_lookalikes(grid: Grid, groups: Groups, inputs: Ints, rows: Ints) -> None:
     """Where lone candidates are rare, one whose input is nearly its neighbour's is probably a slip of the keys."""
     lone = np.flatnonzero(groups.sizes == 1).tolist()
-    for t in lone if len(lone) <= 2 + len(groups.starts) // 50 and len(lone) < len(groups.starts) else ():
+    rare = len(lone) <= 2 + len(groups.starts) // 50 and len(lone) < len(groups.starts)
+    if not rare:
+        return
+    for t in lone:
         own, *others = grid.values.labels(inputs[groups.starts[[t, max(t - 1, 0), min(t + 1, len(groups.starts) - 1)]]])
         for other in others:
             if own != other and len({normalize("NFKC", text).casefold().rstrip(".") for text in (own, other)}) == 1:
                 raise AmbiguousError(
-                    f'the input "{own}" has just one candidate, and is nearly the same as "{other}" next '
-                    "to it. If they "
-                    "are one input, correct it. If not, give --repeated-inputs separate.",
+                    f'the input "{own}" has just one candidate, and is nearly the same as "{other}" next to it. '
+                    f"If they are one input, correct it. If not, give {named('repeated_inputs', 'separate')}.",
                     grid.place(int(rows[groups.starts[t]])),
                     [Choice("They are different inputs", {"repeated_inputs": "separate"})],
                 )
@@ -111,8 +114,8 @@ def settle(
         first, second = rows[groups.starts[[int((codes == codes[later]).argmax()), later]]].tolist()
         raise AmbiguousError(
             f'the input "{grid.values.labels(codes[[later]])[0]}" was already in row {grid.line(first)}, with other '
-            "candidates. If these rows belong together, give --repeated-inputs pool, or sort them by input. If they "
-            "are different tableaux, give --repeated-inputs separate.",
+            f"candidates. If these rows belong together, give {named('repeated_inputs', 'pool')}, or sort them by "
+            f"input. If they are different tableaux, give {named('repeated_inputs', 'separate')}.",
             grid.place(second),
             [
                 Choice("Each block is a tableau of its own", {"repeated_inputs": "separate"}),

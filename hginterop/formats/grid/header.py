@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from hginterop.errors import HGInteropError
+from hginterop.formats.cells import HANDS
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.cells import HANDS
 from hginterop.formats.grid.roles import ask_columns, column_roles
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
 from hginterop.options.files import ReadOptions
@@ -53,6 +53,10 @@ class Header:
         return [vocabulary.key(heading) for heading in self.headings]
 
 
+class NoTableauxError(HGInteropError):
+    """A grid that holds something else."""
+
+
 def find_header(grid: Grid, options: ReadOptions) -> Header | None:
     top, fallback = _Top(grid, options), None
     for row in range(min(grid.height, TOP_ROWS)):
@@ -66,11 +70,13 @@ def find_header(grid: Grid, options: ReadOptions) -> Header | None:
 def require_header(grid: Grid, options: ReadOptions) -> Header:
     header = find_header(grid, options)
     if header is None:
-        raise HGInteropError(
-            f"{'no tableaux were found' if grid.height else 'there is nothing in it'}. Tableaux need a row of "
-            "constraint names, and under it a row for each candidate: input, candidate, frequency, violations.",
-            grid.where,
+        needs = (
+            "Tableaux need a row of constraint names, and under it a row for each candidate: "
+            "input, candidate, frequency, violations."
         )
+        if not grid.height:
+            raise HGInteropError(f"there is nothing in it. {needs}", grid.where)
+        raise NoTableauxError(f"no tableaux were found. {needs}", grid.where)
     if header.doubtful:
         doubt = "several columns hold text, and no heading says which has the candidates."
         raise ask_columns(grid, options, header.headings, doubt, [(c, "candidate") for c in header.doubtful[1:]])
@@ -154,13 +160,8 @@ class _Top:
     def _is_role_row(self, row: int, column: int, keys: list[str], first: bool) -> bool:
         # A Solver sheet may repeat the candidates among its computed columns, after the constraints.
         counted = (self.kinds[row + 1 : row + SAMPLE_ROWS, :column] == NUMBER).any(axis=0).tolist()
-        if (
-            sum(
-                bool(key) and numeric and key not in vocabulary.BOOKKEEPING
-                for key, numeric in zip(keys, counted, strict=False)
-            )
-            > 2
-        ):
+        before = [key for key, numeric in zip(keys, counted, strict=False) if key and numeric]
+        if sum(key not in vocabulary.BOOKKEEPING for key in before) > 2:
             return False
         following = self.kinds[row, column + 1 :]
         if not self.numeric[row]:
@@ -268,7 +269,9 @@ class _Top:
         if len(rows) == 1:
             return rows[0], None
         counted = np.asarray((self.kinds[start:] >= NUMBER).any(axis=0))
-        counted[: edge + 1 + (not self.kinds[rows[0], edge + 1])] = False
+        counted[: edge + 1] = False
+        if not self.kinds[rows[0], edge + 1]:
+            counted[edge + 1] = False
         for row in rows:
             counted &= [vocabulary.key(text) not in vocabulary.HEADINGS for text in self.grid.texts(row)]
         # Only the first run counts, so that a heading over some sum further right doesn't tip the balance.

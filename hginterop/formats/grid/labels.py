@@ -7,10 +7,10 @@ import numpy as np
 
 from hginterop.data.arrays import Ints
 from hginterop.data.tableaux import Tableaux
+from hginterop.formats.cells import ERRORS, HANDS, number
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.cells import ERRORS, HANDS, number
 from hginterop.formats.grid.grouping import Groups, recurring
-from hginterop.formats.grid.table import MISSING, Grid, Values
+from hginterop.formats.grid.table import MISSING, DistinctCells, Grid
 from hginterop.options.numbers import SPACES
 
 ARROW = " \\-> "
@@ -154,7 +154,7 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
             f'Hidden structure is written as "overt{ARROW}parse", with each frequency on the first parse. '
             "hginterop reads it back, but OTSoft and maxent.ot would take each parse for an output of its own."
         )
-    values = Values()
+    values = DistinctCells()
     codes = [values.add(labels, len(labels)).astype(np.intp) for labels in (data.inputs, candidates)]
     again, strangers = recurring(Groups(data.offsets[:-1], len(candidates)), *codes)
     # With one candidate each, the inputs stand on every row, where neighbours with one label would be joined.

@@ -7,9 +7,10 @@ import numpy as np
 
 from hginterop.data.arrays import Floats, Ints
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, listing
-from hginterop.formats.grid.cells import decimal_mark, number
+from hginterop.formats.cells import decimal_mark, number
 from hginterop.formats.grid.table import MISSING, Codes, Grid
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
 from hginterop.options.numbers import readings
 
 MOST_LISTED = 5
@@ -64,7 +65,8 @@ class Numbers:
         text = self.grid.text(row, column)
         point, comma = (f"{value:g}" for value in readings(text))
         return AmbiguousError(
-            f'"{text}" may be {point} or {comma}. Give --decimal point for {point}, or --decimal comma for {comma}.',
+            f'"{text}" may be {point} or {comma}. '
+            f"Give {named('decimal', 'point')} for {point}, or {named('decimal', 'comma')} for {comma}.",
             self.grid.place(row, column),
             [Choice(f"{text} is {point}", {"decimal": "point"}), Choice(f"{text} is {comma}", {"decimal": "comma"})],
         )
@@ -102,5 +104,6 @@ class Numbers:
             more = f" and {count - len(cells):,} more" if count > len(cells) else ""
             message += f" Other cells that hold no number: {others}{more}."
         if len({column for _, column in cells}) == 1 and count > MOST_LISTED:
-            message += f" To leave the column out, give --column {self.grid.letter(cells[0][1])}=ignore."
+            setting = f"{self.grid.letter(cells[0][1])}=ignore"
+            message += f" To leave the column out, give {named('column', setting)}."
         return HGInteropError(message, self.grid.place(*cells[0]))

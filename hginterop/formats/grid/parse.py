@@ -6,6 +6,7 @@ from unicodedata import is_normalized, normalize
 import numpy as np
 
 from hginterop.data.arrays import Floats, Ints
+from hginterop.data.grammar import Grammar
 from hginterop.data.source import Layout, Source
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, column_letters
@@ -19,9 +20,13 @@ from hginterop.formats.grid.numbers import Numbers
 from hginterop.formats.grid.roles import row_anchors, row_roles
 from hginterop.formats.grid.signs import all_negative, signed
 from hginterop.formats.grid.survey import IGNORED, Columns
-from hginterop.formats.grid.table import NUMBER, TEXT, Codes, Grid, Values
+from hginterop.formats.grid.table import NUMBER, TEXT, Codes, DistinctCells, Grid
 from hginterop.formats.grid.weights_row import grammar_of, weights_rows
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
+
+_MOST_VERDICTS = 10
+"""A column with more distinct values than this holds counts, not words for winner and loser."""
 
 
 def without_comments(grid: Grid, options: ReadOptions) -> tuple[Grid, dict[int, str]]:
@@ -54,12 +59,10 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
     columns = read_columns(grid, header, body, groups, weights[0] if weights else None, options)
     _check_merged(grid, header, body, columns)
 
-    valued = [*columns.constraints, *([] if columns.frequency is None else [columns.frequency])]
-    used = (
-        np.unique(np.concatenate([body.rows, body.overt_rows, weights]).astype(np.intp))
-        if weights or overt
-        else body.rows
-    )
+    valued = columns.constraints if columns.frequency is None else [*columns.constraints, columns.frequency]
+    used = body.rows
+    if weights or overt:
+        used = np.unique(np.concatenate([body.rows, body.overt_rows, weights]).astype(np.intp))
     numbers = Numbers(grid, used, valued, columns.frequency, options)
     frequencies = _frequencies(numbers, body, columns, winners)
     violations = numbers.read(body.rows, columns.constraints, "a number of violations")
@@ -68,26 +71,23 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
     if order is not None:
         body.rows, body.overt_rows = body.rows[order], body.overt_rows[order]
         inputs, frequencies, violations = inputs[order], frequencies[order], violations[order]
-        names, overt = ([part[index] for index in order.tolist()] if part else part for part in (names, overt))
+        names = [names[index] for index in order.tolist()]
+        if overt:
+            overt = [overt[index] for index in order.tolist()]
     if overt:
         frequencies = _once_each(grid, body, groups, overt, frequencies, columns.frequency)
 
     constraints, abbreviations = _names(grid, header, columns)
-    grammars = (grammar_of(numbers, weights, columns.constraints, constraints, options),) if weights else ()
-    if (
-        grammars
-        and grammars[0].notes
-        and not options.weight_signs
-        and not options.violation_signs
-        and all_negative(violations)
-    ):
-        raise _which_signs(grid, weights[0])
-    violations, note = signed(violations, options.violation_signs, "violation")
-    reading = {"violation_signs": "negative" if note else "as-written", "decimal": options.decimal}
-    reading |= {"repeated_inputs": options.repeated_inputs}
-    if grammars:
-        reading["weight_signs"] = "negative" if grammars[0].notes else "as-written"
-    notes = [*body.notes, *columns.notes, *dict.fromkeys(numbers.notes), *notes, *filter(None, [note])]
+    reading = {"decimal": options.decimal, "repeated_inputs": options.repeated_inputs}
+    grammars: tuple[Grammar, ...] = ()
+    if weights:
+        grammar, row = grammar_of(numbers, weights, columns.constraints, constraints, options)
+        if row.negated and not options.weight_signs and not options.violation_signs and all_negative(violations):
+            raise _which_signs(grid, weights[0])
+        grammars, reading["weight_signs"] = (grammar,), row.convention
+    marks = signed(violations, options.violation_signs, "violation")
+    reading["violation_signs"] = marks.convention
+    notes = [*body.notes, *columns.notes, *dict.fromkeys(numbers.notes), *notes, *marks.notes]
     if len(set(constraints)) < len(constraints):
         notes.append("Some constraints have the same name. Their weights can be given only in order.")
     if hidden := np.count_nonzero(np.isin(grid.rows[body.rows], grid.hidden_rows)):
@@ -97,7 +97,7 @@ def read_grid(grid: Grid, source: Source, options: ReadOptions) -> Tableaux:
         abbreviations=abbreviations,
         inputs=tuple(_restored(grid, _plain_inputs(header, grid.values.labels(inputs[groups.starts])))),
         candidates=tuple(names),
-        violations=violations,
+        violations=marks.values,
         offsets=groups.offsets,
         frequencies=frequencies,
         overt=tuple(overt) if overt else None,
@@ -142,7 +142,8 @@ def _input_codes(grid: Grid, header: Header, body: Body) -> Ints:
         column = int(np.flatnonzero(grid.codes[: header.candidate + 1, header.names_row])[-1])
     codes = _label_codes(grid, rows, column)
     used = np.flatnonzero(np.bincount(codes))
-    if is_normalized("NFC", "\0".join(texts := grid.values.labels(used))):
+    texts = grid.values.labels(used)
+    if is_normalized("NFC", "\0".join(texts)):
         return codes
     # An accent may be typed as one character or as two, and the input is the same.
     first, same = dict[str, int](), np.arange(used[-1] + 1)
@@ -167,7 +168,7 @@ def _candidates(grid: Grid, header: Header, body: Body) -> tuple[list[str], Ints
     keys = _label_codes(grid, body.rows, header.label)
     names, winners = labels.without_hands(grid.values.labels(keys))
     if len(winners):
-        keys = Values().add(names, len(names)).astype(np.intp)
+        keys = DistinctCells().add(names, len(names)).astype(np.intp)
     names = _restored(grid, names)
     if header.parse is not None:
         # An overt form may stand on its first parse alone.
@@ -207,22 +208,20 @@ def _frequencies(numbers: Numbers, body: Body, columns: Columns, winners: Ints) 
 def _verdicts(grid: Grid, codes: Codes) -> Floats | None:
     """1 for each winner, if the cells hold only ticks, or words such as yes and no."""
     used = np.flatnonzero(np.bincount(codes))
-    if len(used) > 10:
+    if len(used) > _MOST_VERDICTS:
         return None
     said = dict(zip(used.tolist(), map(str.casefold, grid.values.labels(used)), strict=True))
     won = [code for code, word in said.items() if word in vocabulary.WON]
-    return (
-        np.isin(codes, won).astype(float)
-        if won and set(said.values()) <= {"", *vocabulary.WON, *vocabulary.LOST}
-        else None
-    )
+    if won and set(said.values()) <= {"", *vocabulary.WON, *vocabulary.LOST}:
+        return np.isin(codes, won).astype(float)
+    return None
 
 
 def _once_each(
     grid: Grid, body: Body, groups: Groups, overt: list[str], frequencies: Floats, column: int | None
 ) -> Floats:
     """Each overt form's frequency, which may be repeated on its parses, put on the first of them alone."""
-    forms = Values().add(overt, len(overt))
+    forms = DistinctCells().add(overt, len(overt))
     keys = groups.tableau_of * (int(forms.max()) + 1) + forms
     _, first, form_of = np.unique(keys, return_index=True, return_inverse=True)
     largest = np.zeros(len(first))
@@ -242,12 +241,9 @@ def _names(grid: Grid, header: Header, columns: Columns) -> tuple[tuple[str, ...
     for column in columns.constraints:
         _label_codes(grid, np.array([header.names_row]), column)
     names = [header.headings[column] or f"Column {grid.letter(column)}" for column in columns.constraints]
-    row = header.abbreviations_row
-    short = (
-        names
-        if row is None
-        else [grid.text(row, c) or name for c, name in zip(columns.constraints, names, strict=True)]
-    )
+    short = names
+    if (row := header.abbreviations_row) is not None:
+        short = [grid.text(row, column) or name for column, name in zip(columns.constraints, names, strict=True)]
     return tuple(_restored(grid, names)), tuple(_restored(grid, short))
 
 
@@ -259,8 +255,8 @@ def _which_signs(grid: Grid, row: int) -> AmbiguousError:
     }
     return AmbiguousError(
         "the weights and the violations are all negative, so their products are positive. If both stand for positive "
-        "numbers, give --violation-signs negative --weight-signs negative. For either that is meant as it is, give "
-        "as-written instead.",
+        f"numbers, give {named('violation_signs', 'negative')} and {named('weight_signs', 'negative')}. For either "
+        "that is meant as it is, give as-written instead.",
         grid.place(row),
         [Choice(label, {"violation_signs": v, "weight_signs": w}) for label, (v, w) in readings.items()],
     )

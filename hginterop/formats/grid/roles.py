@@ -9,6 +9,7 @@ from hginterop.data.arrays import Bools
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, listing, suggestion
 from hginterop.formats.grid.table import Grid
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
 
 COLUMN_ROLES = {
     "input": "holds the inputs",
@@ -27,7 +28,7 @@ def _given(settings: Sequence[str], what: str, roles: Mapping[str, str]) -> list
         target, _, role = (part.strip() for part in setting.rpartition("="))
         if not target or role.casefold() not in roles:
             raise HGInteropError(
-                f'--{what} takes {what.upper()}=ROLE, not "{setting}". The roles are {listing(roles)}.'
+                f'{named(what)} takes {what.upper()}=ROLE, not "{setting}". The roles are {listing(roles)}.'
             )
         pairs.append((target, role.casefold()))
     return pairs
@@ -39,7 +40,7 @@ def row_roles(grid: Grid, options: ReadOptions) -> dict[str, Bools]:
     for target, role in _given(options.row, "row", ROW_ROLES):
         span = re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", target)
         if not span:
-            raise HGInteropError(f'--row takes a number or a range such as 20-35 or 20-, not "{target}"')
+            raise HGInteropError(f'{named("row")} takes a number or a range such as 20-35 or 20-, not "{target}"')
         last = int(span[3] or 2**31) if span[2] else int(span[1])
         chosen = (grid.rows >= int(span[1]) - 1) & (grid.rows < last)
         for other, mask in masks.items():
@@ -48,7 +49,7 @@ def row_roles(grid: Grid, options: ReadOptions) -> dict[str, Bools]:
 
 
 def row_anchors(grid: Grid, settings: Sequence[str]) -> dict[str, list[str]]:
-    """For each --row setting, the first text in the rows at its ends. While those stay, it means the same rows."""
+    """For each setting, the first text in the rows at its ends. While those stay, it means the same rows."""
 
     def first_text(line: str) -> str:
         return next(
@@ -72,7 +73,7 @@ def column_roles(grid: Grid, options: ReadOptions, headings: Sequence[str], stri
             raise HGInteropError(f'the columns {letters} are all headed "{target}". Give a letter.', grid.where)
         if not found and strict:
             hint = suggestion(target, filter(None, headings))
-            raise HGInteropError(f'--column names "{target}", but there is no such column.{hint}', grid.where)
+            raise HGInteropError(f'{named("column")} names "{target}", but there is no such column.{hint}', grid.where)
         roles.update(dict.fromkeys(found, role))
     return roles
 
@@ -86,7 +87,9 @@ def _question(
     grid: Grid, doubt: str, cell: tuple[int | None, int | None], what: str, answers: Mapping[str, tuple[str, ...]]
 ) -> AmbiguousError:
     """`answers` gives each wording's settings: the earlier ones, and last the one that it adds."""
-    ways = ", or ".join(f"--{what} {all[-1]} if {wording[0].lower()}{wording[1:]}" for wording, all in answers.items())
+    ways = ", or ".join(
+        f"{named(what, settings[-1])} if {wording[0].lower()}{wording[1:]}" for wording, settings in answers.items()
+    )
     choices = [Choice(wording, {what: settings}) for wording, settings in answers.items()]
     return AmbiguousError(f"{doubt} Give {ways}.", grid.place(*cell), choices)
 
@@ -113,7 +116,7 @@ def ask_columns(
 def ask_rows(
     grid: Grid, options: ReadOptions, doubt: str, row: int, answers: Mapping[str, str], column: int | None = None
 ) -> AmbiguousError:
-    """The error that offers each wording in `answers`, with its --row setting."""
+    """The error that offers each wording in `answers`, with the setting of a row's role."""
     settings = {wording: (*options.row, setting) for wording, setting in answers.items()}
     return _question(grid, doubt, (row, column), "row", settings)
 

@@ -11,9 +11,10 @@ from hginterop.formats.grid.body import Body
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.header import Header
 from hginterop.formats.grid.numbers import block
-from hginterop.formats.grid.roles import ask_columns, column_roles
-from hginterop.formats.grid.table import NUMBER, TEXT, Grid
+from hginterop.formats.grid.roles import ask_columns, column_roles, column_setting
+from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
 
 COMPUTED, BOOKKEEPING, NOTES = "computed from the other columns", "bookkeeping", "text"
 BESIDE, IGNORED = "beside the table", "ignored, as asked"
@@ -43,7 +44,7 @@ class Survey:
         self.result, self._table = Columns(), np.nan_to_num(grid.values.numbers)
         rows = np.zeros(grid.height, bool)
         rows[body.rows] = rows[body.overt_rows] = True
-        kinds = grid.kinds * rows
+        kinds = np.where(rows, grid.kinds, BLANK)
         self.texts = [int(np.count_nonzero(column == TEXT)) for column in kinds]
         self.numbers = [int(np.count_nonzero(column == NUMBER)) for column in kinds]
         self.filled = [int(np.count_nonzero(column)) for column in kinds]
@@ -64,6 +65,10 @@ class Survey:
         answers = [(column, role) for role in roles]
         row = self.header.names_row if row is None else row
         return ask_columns(self.grid, self.options, self.headings, doubt, answers, row)
+
+    def as_constraint(self, column: int) -> str:
+        """The option that makes the column a constraint, for a note."""
+        return named("column", column_setting(self.grid, self.headings, column, "constraint"))
 
     def set_aside(self, column: int, reason: str, keep: bool = False) -> None:
         if self.filled[column] or self.headings[column] or self.grid.codes[column].any():

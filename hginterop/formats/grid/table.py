@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.errors import Place, column_letters
 from hginterop.formats import size_limits
-from hginterop.formats.grid.cells import ERRORS, NUMBER_STARTS, TRUTHS, Cell, Fault, error_cell, label, number
+from hginterop.formats.cells import ERRORS, NUMBER_STARTS, TRUTHS, Cell, Fault, Span, error_cell, label, number
 from hginterop.options.numbers import SPACES
 
 BLANK, TEXT, NUMBER, FAULT = range(4)
@@ -23,16 +23,14 @@ BLANK, TEXT, NUMBER, FAULT = range(4)
 MISSING = ("NA", "NaN", "nan")
 
 Codes = NDArray[np.int32]
-Span = tuple[tuple[int, int], tuple[int, int]]
-"""The first and the last cell of a range, each as a row and a column."""
 
 
-class Values:
+class DistinctCells:
     """The distinct values of a grid. Each has a code, and that of a blank is 0."""
 
     def __init__(self) -> None:
-        self.index: dict[Cell, int] = defaultdict(count().__next__)
-        self.index[""]
+        # Looking a value up gives it the next code, if it has none.
+        self.index: dict[Cell, int] = defaultdict(count(1).__next__, {"": 0})
 
     def add(self, cells: Iterable[Cell], size: int) -> Codes:
         return np.fromiter(map(self.index.__getitem__, cells), np.int32, size)
@@ -76,10 +74,13 @@ class Values:
         numbers = np.full(len(self.cells), np.nan)
         hopeful, digits = self.starting(NUMBER_STARTS), self.starting("0123456789")
         # Most files have only plain numbers among these, and those convert in one go.
-        if (joined := "".join(texts := self.texts[digits].tolist())).isascii() and "_" not in joined:
+        texts = self.texts[digits].tolist()
+        joined = "".join(texts)
+        if joined.isascii() and "_" not in joined:
             with suppress(ValueError):
                 numbers[digits] = list(map(float, texts))
-                numbers[np.isinf(numbers)], hopeful = np.nan, np.setdiff1d(hopeful, digits, assume_unique=True)
+                numbers[np.isinf(numbers)] = np.nan
+                hopeful = np.setdiff1d(hopeful, digits, assume_unique=True)
         hopeful = np.concatenate([hopeful, self._typed, np.array(self.find(TRUTHS), np.intp)])
         numbers[hopeful] = [number(cell, "point") for cell in self.cells[hopeful].tolist()]
         numbers[0] = 0
@@ -107,7 +108,7 @@ class Grid:
 
     codes: Codes
     """Columns × rows."""
-    values: Values
+    values: DistinctCells
     rows: Ints
     columns: Ints
     where: Place
@@ -125,7 +126,7 @@ class Grid:
     """Whether it is laid out as our OTSoft text is, in which an apostrophe keeps a label from being a formula."""
 
     @classmethod
-    def of_cells(cls, rows: Ints, columns: Ints, codes: Codes, values: Values, where: Place) -> "Grid":
+    def of_cells(cls, rows: Ints, columns: Ints, codes: Codes, values: DistinctCells, where: Place) -> "Grid":
         """From the row, column and code of each cell."""
         if not codes.all():
             filled = np.flatnonzero(codes)
@@ -138,10 +139,10 @@ class Grid:
 
     @classmethod
     def of_stored(
-        cls, rows: Ints, columns: Ints, codes: Codes, raw: Values, where: Place, convert: Callable[[Any], Cell]
+        cls, rows: Ints, columns: Ints, codes: Codes, raw: DistinctCells, where: Place, convert: Callable[[Any], Cell]
     ) -> "Grid":
         """As `of_cells`, from values as a program stored them. `convert` makes a cell of any that is not text."""
-        values = Values()
+        values = DistinctCells()
         tidy = values.add((c.strip(SPACES) if isinstance(c, str) else convert(c) for c in raw.index), len(raw.index))
         return cls.of_cells(rows, columns, tidy[codes], values, where)
 

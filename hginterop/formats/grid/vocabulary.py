@@ -28,6 +28,7 @@ FREQUENCY = (
     _words("probability prob p"),
 )
 """From the most telling to the least."""
+COUNTS, PROPORTIONS, WINNERS, PROBABILITIES = range(len(FREQUENCY))
 
 HARMONY = _words("h harmony harmonyscore harmonies hscore score penalty totalpenalty sumproduct weightedsum")
 COMPUTED = HARMONY | _words(
@@ -70,7 +71,9 @@ def key(text: str) -> str:
     """A heading as the lists above spell it. `exp(-H)` is 'exph', but `*H` stays a constraint's name."""
     folded = text.casefold()
     bare = re.sub(r"[\s._:=^()/\-−]", "", folded)
-    return "pstar" if folded == "p*" else "index" if _NUMBERED.fullmatch(bare) else bare
+    if folded == "p*":
+        return "pstar"
+    return "index" if _NUMBERED.fullmatch(bare) else bare
 
 
 def like_prediction(heading: str) -> bool:
@@ -87,7 +90,7 @@ def frequency_rank(heading: str) -> int | None:
     rank = next((rank for rank, names in enumerate(FREQUENCY) if key(heading) in names), None)
     if rank is None and not like_constraint(heading):
         parts = re.split(r"[^a-z]+", heading.casefold())
-        return 0 if FREQUENCY[0].intersection(part for part in parts if len(part) > 1) else None
+        return COUNTS if FREQUENCY[COUNTS].intersection(part for part in parts if len(part) > 1) else None
     return rank
 
 

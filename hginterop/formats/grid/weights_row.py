@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from hginterop.data.arrays import Floats
 from hginterop.data.grammar import Grammar, Origin
 from hginterop.errors import HGInteropError, listing
+from hginterop.formats.cells import has_digits
 from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.body import Body
 from hginterop.formats.grid.header import Header
 from hginterop.formats.grid.numbers import Numbers
 from hginterop.formats.grid.roles import ask_row, row_roles
-from hginterop.formats.grid.signs import signed
+from hginterop.formats.grid.signs import Signed, signed
 from hginterop.formats.grid.table import NUMBER, TEXT, Grid
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
 
 
 def weights_rows(grid: Grid, header: Header, body: Body, options: ReadOptions) -> list[int]:
@@ -26,8 +29,9 @@ def weights_rows(grid: Grid, header: Header, body: Body, options: ReadOptions) -
             continue
         texts = grid.texts(row)[: columns[0]]
         labels = [text for text, kind in zip(texts, grid.kinds[:, row].tolist(), strict=False) if kind == TEXT]
-        numeric = bool((grid.kinds[columns, row] >= NUMBER).any())
-        numeric &= any(map(str.isdigit, "".join(grid.texts(row)))) or any(grid.fault(row, c) for c in columns)
+        # A row of dashes is a rule, though each reads as 0.
+        figures = any(map(has_digits, grid.texts(row))) or any(grid.fault(row, c) for c in columns)
+        numeric = figures and bool((grid.kinds[columns, row] >= NUMBER).any())
         if any(map(vocabulary.is_weights, labels)):
             labelled.append(row)
         elif numeric and header.names_row - 1 <= row <= last_name + 1 and all(map(_is_heading, labels)):
@@ -54,8 +58,11 @@ def _check_not_candidate(grid: Grid, header: Header, body: Body, options: ReadOp
 
 def grammar_of(
     numbers: Numbers, rows: list[int], columns: list[int], names: tuple[str, ...], options: ReadOptions
-) -> Grammar:
-    """The weights in the first of the rows. What is wrong with them matters only if they come to be used."""
+) -> tuple[Grammar, Signed]:
+    """The weights in the first of the rows, and how their signs were read.
+
+    What is wrong with them matters only if they come to be used.
+    """
     grid, row = numbers.grid, rows[0]
     origin = Origin("file", grid.where.file, f"row {grid.line(row)}")
     if grid.where.sheet:
@@ -65,36 +72,37 @@ def grammar_of(
     values, usable = table[0], ~np.isnan(table[0])
     problem = None
     if not usable.all():
-        index = int(usable.argmin())
-        reason = f'"{grid.text(row, columns[index])}" is not a weight.' if codes[0, index] else ""
-        fault = grid.fault(row, columns[index])
-        reason = fault.reason if fault else f"{reason} Type a weight for {names[index]}, even if 0.".strip()
-        if not codes[0, index]:
-            reason = (
-                f"there is no weight for {listing(names[k] for k in np.flatnonzero(codes[0] == 0))}. Add "
-                "one, even if 0."
-            )
-        problem = HGInteropError(reason, grid.place(row, columns[index]))
+        problem = _no_weight(grid, row, columns, names, int(usable.argmin()))
     elif len(different := np.flatnonzero((table != values).any(axis=1))):
-        other = grid.line(rows[different[0]])
-        problem = HGInteropError(
-            f"rows {grid.line(row)} and {other} hold different weights. "
-            f"Give --row {grid.line(row)}=weights or --row {other}=weights.",
-            grid.where,
-        )
-    elif (
-        len(values) > 3
-        and (values == np.arange(1, len(values) + 1)).all()
-        and not options.row
-        and not any(map(vocabulary.is_weights, grid.texts(row)))
-    ):
+        lines = grid.line(row), grid.line(rows[different[0]])
+        ways = " or ".join(named("row", f"{line}=weights") for line in lines)
+        problem = HGInteropError(f"rows {lines[0]} and {lines[1]} hold different weights. Give {ways}.", grid.where)
+    elif _counts_up(values) and not options.row and not any(map(vocabulary.is_weights, grid.texts(row))):
         message = 'these may be weights, or just number the constraints. If they are weights, label the row "weights".'
         problem = HGInteropError(message, grid.place(row))
-    weights, note = signed(values[usable], options.weight_signs, "weight")
-    return Grammar(
+    weights = signed(values[usable], options.weight_signs, "weight")
+    grammar = Grammar(
         tuple(name for name, kept in zip(names, usable, strict=True) if kept),
-        tuple(weights.tolist()),
+        tuple(weights.values.tolist()),
         origin,
-        notes=(note,) if note else (),
+        notes=weights.notes,
         problem=str(problem) if problem else None,
     )
+    return grammar, weights
+
+
+def _counts_up(values: Floats) -> bool:
+    """Whether they run 1, 2, 3, 4 and so on. Up to 3, that is likely enough of real weights."""
+    return len(values) > 3 and bool((values == np.arange(1, len(values) + 1)).all())
+
+
+def _no_weight(grid: Grid, row: int, columns: list[int], names: tuple[str, ...], index: int) -> HGInteropError:
+    column = columns[index]
+    if fault := grid.fault(row, column):
+        reason = fault.reason
+    elif grid.codes[column, row]:
+        reason = f'"{grid.text(row, column)}" is not a weight. Type a weight for {names[index]}, even if 0.'
+    else:
+        blank = [name for name, other in zip(names, columns, strict=True) if not grid.codes[other, row]]
+        reason = f"there is no weight for {listing(blank)}. Add one, even if 0."
+    return HGInteropError(reason, grid.place(row, column))

@@ -15,6 +15,9 @@ from hginterop.formats.ooxml.scanning import columns_named
 from hginterop.formats.ooxml.sheet import Sheet, Value
 from hginterop.formats.ooxml.styles import Style, Styles
 
+_COLUMN_WIDTH = 600_000
+"""That of a usual column, in the units of drawings."""
+
 
 class Book:
     def __init__(self, content: bytes | None = None) -> None:
@@ -34,9 +37,8 @@ class Book:
             for anchor in self.package.element(part).children:
                 if columns := list(map(int, re.findall(r"<col>(\d+)</col>", anchor))):
                     width = re.search(r'<ext cx="(\d+)"', anchor)
-                    covered.update(
-                        range(columns[0], 1 + (columns[0] + int(width[1]) // 600_000 if width else columns[-1]))
-                    )
+                    last = columns[0] + int(width[1]) // _COLUMN_WIDTH if width else columns[-1]
+                    covered.update(range(columns[0], last + 1))
         return covered
 
     def in_tables(self, name: str) -> set[int]:
@@ -59,9 +61,10 @@ class Book:
         blanks: Mapping[int, int],
     ) -> None:
         """Write cells of one column. `blanks` has the styles of its empty cells, whose user's touches are kept."""
-        styles = styles.copy()
-        for k in np.flatnonzero(np.isin(rows, list(blanks))).tolist() if blanks else ():
-            styles[k] = self.styles.with_touches(int(styles[k]), blanks[int(rows[k])])
+        if blanks:
+            styles = styles.copy()
+            for k in np.flatnonzero(np.isin(rows, list(blanks))).tolist():
+                styles[k] = self.styles.with_touches(int(styles[k]), blanks[int(rows[k])])
         self.sheet(name).put(column, rows, values, styles)
 
     def write(self, name: str, cells: Mapping[tuple[int, int], tuple[Value, Style]]) -> None:

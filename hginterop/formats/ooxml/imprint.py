@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from hginterop.formats.grid.cells import Cell
+from hginterop.formats.cells import Cell
 from hginterop.formats.ooxml.fingerprints import fingerprint, packed, unpacked
 from hginterop.formats.ooxml.markup import LONGEST_TEXT
 
@@ -123,7 +123,10 @@ def _matching(own: _Row, present: Mapping[int, int], shift: int) -> list[int]:
     found: list[int] = []
     for column, mark in own:
         reach = range(column + min(shift, 0), column + max(shift, 0) + 1)
-        found += [c for c in reach if present.get(c) == mark and (not found or c > found[-1])][:1]
+        for other in reach:
+            if present.get(other) == mark and (not found or other > found[-1]):
+                found.append(other)
+                break
     return found
 
 

@@ -58,8 +58,12 @@ class Element:
                 continue
             if depth == 0:
                 self.name, self.attributes = found[2], attributes(found[0])
-            start = found.start() if depth == 1 else start
-            depth += -1 if found[1] else not found[0].endswith("/>")
+            elif depth == 1:
+                start = found.start()
+            if found[1]:
+                depth -= 1
+            elif not found[0].endswith("/>"):
+                depth += 1
             if depth == 1 and start:
                 self.children.append(xml[start : found.end()])
 

@@ -113,7 +113,8 @@ class Package:
         path = next(path for path in map(pattern.format, numbers) if not self.has(path))
         self.write(path, self.dialect(xml))
         self.declare(path, content_type)
-        (where, relations), taken = self._relations(owner), self.links(owner)
+        where, relations = self._relations(owner)
+        taken = self.links(owner)
         link = next(link for link in map("rId{}".format, count(1)) if link not in taken)
         target = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(owner)}")
         values = {"Id": link, "Type": self.dialect(f"{RELATIONS}/{kind}"), "Target": target}
@@ -125,7 +126,8 @@ class Package:
 
     def remove(self, owner: str, link: str) -> None:
         """Drop a link, the part that it leads to, and that part's own."""
-        path, (where, relations) = self.links(owner)[link][1], self._relations(owner)
+        _, path = self.links(owner)[link]
+        where, relations = self._relations(owner)
         relations.children = [child for child in relations.children if attributes(child)["Id"] != link]
         self.write(where, relations)
         for own, (kind, _) in self.links(path).items():

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from hginterop.errors import column_letters
-from hginterop.formats.grid.table import Span
+from hginterop.formats.cells import Span
 from hginterop.formats.ooxml.markup import Element, attributes, tag
 
 CELL_REST = r'"[^>]*?(?:/>|>.*?</c>)'

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from hginterop.data.arrays import Floats, Ints
 from hginterop.errors import column_letters
-from hginterop.formats.grid.cells import number_text
-from hginterop.formats.grid.table import Span
+from hginterop.formats.cells import Span, number_text
 from hginterop.formats.ooxml.markup import LONGEST_TEXT, Element, attributes, tag, text
 from hginterop.formats.ooxml.scanning import CELL_REST, SheetXML, column_number, span
 from hginterop.progress import task
@@ -73,10 +72,8 @@ class Sheet(SheetXML):
     def put(self, column: int, rows: ArrayLike, values: Sequence[Value] | Floats, styles: ArrayLike) -> None:
         """Write cells, each in a place that holds nothing. Text is always stored as text."""
         places = np.asarray(rows, dtype=np.intp)
-        order, kinds = (
-            np.argsort(places, kind="stable"),
-            np.broadcast_to(np.asarray(styles, dtype=np.intp), places.shape),
-        )
+        order = np.argsort(places, kind="stable")
+        kinds = np.broadcast_to(np.asarray(styles, dtype=np.intp), places.shape)
         ordered = values[order] if isinstance(values, np.ndarray) else [values[k] for k in order.tolist()]
         self._stripes.append(_Stripe(column, places[order], ordered, kinds[order]))
 
@@ -192,7 +189,9 @@ class Sheet(SheetXML):
         rows = np.unique(np.concatenate([np.zeros(0, np.intp), *(stripe.rows for stripe in stripes)]))
         if stripes:
             _, (bottom, right) = span(self.frame.child("dimension").attributes.get("ref", "A1"))
-            right = max(right, stripes[-1].column, *(() if "<dimension" in str(self.frame) else self.filled_columns()))
+            if "<dimension" not in str(self.frame):
+                right = max(self.filled_columns(), default=0)
+            right = max(right, stripes[-1].column)
             corner = f"{column_letters(right)}{max(bottom, rows[-1], self.last_row()) + 1}"
             self.frame.put(Element(f'<dimension ref="A1:{corner}"/>'), ORDER)
         before, after = str(self.frame).split("<sheetData/>")

@@ -133,7 +133,7 @@ class Styles:
     def __getitem__(self, style: Style) -> int:
         if style not in self._known:
             size = f'<sz val="{style.size}"/>' if style.size else self._font.get("sz", "")
-            marks = "<b/>" * style.bold + "<i/>" * style.italic
+            marks = ("<b/>" if style.bold else "") + ("<i/>" if style.italic else "")
             font = f'<font>{marks}{size}<color rgb="FF{style.colour}"/>{self._font.get("name", "")}</font>'
             fill = f'<fill><patternFill patternType="solid"><fgColor rgb="FF{style.fill}"/></patternFill></fill>'
             sides = (

@@ -6,8 +6,7 @@ from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.extending.formats import Format, Outline, Written
 from hginterop.extending.hooks import hookimpl
-from hginterop.formats.praat.objects import is_praat
-from hginterop.formats.praat.reading import COMPANION, read_praat
+from hginterop.formats.praat.objects import COMPANION, is_praat
 from hginterop.options.files import ReadOptions, WriteOptions
 
 
@@ -19,6 +18,8 @@ class PraatGrammar(Format):
         return is_praat(content)
 
     def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
+        from hginterop.formats.praat.reading import read_praat
+
         return read_praat(content, name, options)
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
@@ -40,7 +41,7 @@ class PraatCollection(PraatGrammar):
 
 class PraatPairs(PraatGrammar):
     name = "pairdistribution"
-    title = "Praat frequencies, read with --frequencies"
+    title = "Praat frequencies, to go with a grammar"
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
         from hginterop.formats.praat.writing import pair_distribution

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
 from hginterop.formats.grid.labels import ARROW, untagged, with_overt_forms
 from hginterop.formats.praat.objects import Frequencies, is_praat, objects
+from hginterop.options.naming import named
+
+_Owner = int | str | None
+"""What a frequency says of its tableau: the index, the input, or nothing."""
 
 
 def holds_only_frequencies(content: bytes, name: str) -> bool:
@@ -39,35 +44,48 @@ def _chosen(found: Sequence[Frequencies], name: str, which: str | None) -> tuple
         numbers = [k for k, own in enumerate(found) if any(own is other for other in usable)]
         raise AmbiguousError(
             f"it has several sets of frequencies: {'; '.join(labels[k] for k in numbers)}. Choose one by its number or "
-            f"name, as with --distribution {numbers[0] + 1}.",
+            f"name: give {named('distribution', str(numbers[0] + 1))}, say.",
             Place(name),
             [Choice(f"Frequencies {labels[k]}", {"distribution": str(k + 1)}) for k in numbers],
         )
     note = (
-        "The frequencies are the PairDistribution's, not those of the Distributions object. --distribution "
-        "picks another."
+        "The frequencies are the PairDistribution's, not those of the Distributions object. "
+        f"To pick another, use {named('distribution')}."
     )
     return usable[0], [note] if len(found) > 1 else []
+
+
+def _rows_by_name(data: Tableaux) -> dict[tuple[_Owner, str], list[int]]:
+    """The candidates that each way of naming one may mean."""
+    rows = defaultdict[tuple[_Owner, str], list[int]](list)
+    for row, (label, tableau) in enumerate(zip(with_overt_forms(data), data.batch.tableau_of.tolist(), strict=True)):
+        forms = [label]
+        if data.overt is not None and data.outcomes[row] == row:
+            forms.append(data.overt[row])
+        for key in product((None, tableau, data.inputs[tableau]), forms):
+            rows[key].append(row)
+    return rows
+
+
+def _owner(data: Tableaux, input: str | None) -> _Owner:
+    """An input that we tagged with its tableau's number means that tableau."""
+    if input is None:
+        return None
+    plain = untagged([input])[0]
+    if plain != input:
+        tableau = int(input.rpartition("{#")[2].rstrip("}")) - 1
+        if 0 < tableau < len(data) and data.inputs[tableau] == plain:
+            return tableau
+    return plain
 
 
 def with_frequencies(data: Tableaux, found: Sequence[Frequencies], name: str, which: str | None) -> Tableaux:
     """An output is a candidate's label or, with hidden structure, an overt form."""
     chosen, notes = _chosen(found, name, which)
-    owners = data.batch.tableau_of.tolist()
-    rows: dict[tuple[object, str], list[int]] = defaultdict(list)
-    for row, label in enumerate(with_overt_forms(data)):
-        forms = [label]
-        forms += [data.overt[row]] if data.overt is not None and data.outcomes[row] == row else []
-        for key in ((owner, form) for owner in (None, owners[row], data.inputs[owners[row]]) for form in forms):
-            rows[key].append(row)
-    given: dict[tuple[object, str], list[float]] = defaultdict(list)
+    owners, rows = data.batch.tableau_of.tolist(), _rows_by_name(data)
+    given: dict[tuple[_Owner, str], list[float]] = defaultdict(list)
     for input, output, weight in chosen.pairs:
-        owner: object = input
-        if input is not None:
-            (plain,), number = untagged([input]), input.rpartition("{#")[2].rstrip("}")
-            numbered = plain != input and 1 < int(number) <= len(data) and data.inputs[int(number) - 1] == plain
-            owner = int(number) - 1 if numbered else plain
-        given[owner, untagged([output])[0]].append(weight)
+        given[_owner(data, input), untagged([output])[0]].append(weight)
     frequencies, unknown = np.zeros(len(owners)), []
     for (owner, output), weights in given.items():
         places = rows.get((owner, output), [])
@@ -76,7 +94,7 @@ def with_frequencies(data: Tableaux, found: Sequence[Frequencies], name: str, wh
         if owner is None and len({owners[row] for row in places}) > 1 and any(weights):
             message = f'"{output}" is a candidate in several tableaux. Label its row "input{ARROW}output".'
             raise HGInteropError(message, Place(name))
-        if len(places) > len(weights) and places:
+        if len(places) > len(weights):
             # As in Praat, an input means the first tableau that has it.
             places = [row for row in places if owners[row] == owners[places[0]]]
         if len(places) == len(weights):

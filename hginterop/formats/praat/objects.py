@@ -8,6 +8,10 @@ from hginterop.formats import size_limits
 from hginterop.formats.grid.labels import ARROW
 from hginterop.formats.praat.tokens import BINARY, BinaryTokens, TextTokens, Tokens
 
+COMPANION = ".PairDistribution"
+"""The suffix of the file of frequencies that we write beside a grammar."""
+_MOST_OBJECTS = 10_000
+
 
 @dataclass
 class OTGrammar:
@@ -33,6 +37,7 @@ class Frequencies:
 
 
 def is_praat(content: bytes) -> bool:
+    """Whether it is a binary Praat file, or a text one in any encoding."""
     first = content[:400].replace(b"\0", b"").lstrip().replace(b"\r", b"\n").partition(b"\n")[0]
     return content.startswith(BINARY) or b"ooTextFile" in first
 
@@ -41,11 +46,13 @@ def objects(content: bytes, name: str) -> tuple[list[OTGrammar], list[Frequencie
     """A file's grammars and frequencies, and our comment if it has one."""
     tokens = (BinaryTokens if content.startswith(BINARY) else TextTokens)(content, name)
     grammars, frequencies = [], []
-    kind = tokens.kind()
-    for _ in range(tokens.count("objects", 10_000) if (several := kind == "Collection") else 1):
-        kind, label = (tokens.kind(), tokens.string("an object's name")) if several else (kind, "")
+    kind, label = tokens.kind(), ""
+    several = kind == "Collection"
+    for _ in range(tokens.count("objects", _MOST_OBJECTS) if several else 1):
+        if several:
+            kind, label = tokens.kind(), tokens.string("an object's name")
         if kind in ("OTGrammar", "OTGrammar 0", "OTGrammar 1", "OTGrammar 2"):
-            grammars.append(_grammar(tokens, label, int(kind[10:] or 0)))
+            grammars.append(_grammar(tokens, label, version=int(kind.removeprefix("OTGrammar") or 0)))
         elif kind == "PairDistribution":
             frequencies.append(_pairs(tokens, label))
         elif kind == "Distributions":
@@ -64,7 +71,7 @@ def _grammar(tokens: Tokens, name: str, version: int) -> OTGrammar:
         grammar.strategy = tokens.strategy()
     if version >= 2 and (leak := tokens.real("the leak")):
         grammar.unused.append(f"the leak of {leak:g}")
-    width = tokens.count("constraints", size_limits.COLUMNS, 1)
+    width = tokens.count("constraints", size_limits.COLUMNS, least=1)
     for _ in range(width):
         grammar.constraints.append(tokens.string("a constraint's name"))
         grammar.rankings.append(tokens.real("a ranking"))
@@ -72,15 +79,16 @@ def _grammar(tokens: Tokens, name: str, version: int) -> OTGrammar:
         plasticities.append(tokens.real("a plasticity") if version >= 2 else 1)
     if set(plasticities) != {1}:
         grammar.unused.append("the constraints' plasticities")
-    for _ in range(width * tokens.binary):
-        tokens.integer("the order of the constraints")
+    if tokens.binary:
+        for _ in range(width):
+            tokens.integer("the order of the constraints")
     if fixed := tokens.count("fixed rankings", size_limits.ROWS):
         grammar.unused.append(f"the fixed rankings ({fixed})")
     for _ in range(2 * fixed):
         tokens.integer("a fixed ranking")
-    for _ in range(tokens.count("tableaux", size_limits.ROWS, 1)):
+    for _ in range(tokens.count("tableaux", size_limits.ROWS, least=1)):
         grammar.inputs.append(tokens.string("an input"))
-        count = tokens.count("candidates in a tableau", size_limits.CANDIDATES, 1)
+        count = tokens.count("candidates in a tableau", size_limits.CANDIDATES, least=1)
         size_limits.check_table(len(grammar.candidates) + count, width, Place(tokens.name))
         labels, marks = tokens.candidates(count, width)
         grammar.candidates += labels

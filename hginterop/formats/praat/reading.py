@@ -12,11 +12,11 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, Place, listing
 from hginterop.formats.grid.labels import parted, untagged
 from hginterop.formats.praat.frequencies import with_frequencies
-from hginterop.formats.praat.objects import OTGrammar, objects
+from hginterop.formats.praat.objects import COMPANION, OTGrammar, objects
 from hginterop.formats.stored_settings import with_settings
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import named
 
-COMPANION = ".PairDistribution"
 PLACEHOLDER = 100.0
 """The ranking of every constraint in a grammar that we write with no weights."""
 VALUES: dict[str, Values] = {
@@ -31,15 +31,16 @@ def read_praat(content: bytes, name: str, options: ReadOptions) -> Tableaux:
     grammars, frequencies, comment = objects(content, name)
     if not grammars:
         raise HGInteropError(
-            "it holds frequencies but no grammar. Give the grammar, and this with --frequencies.", Place(name)
+            f"it holds frequencies but no grammar. Give the grammar, and this with {named('frequencies')}.", Place(name)
         )
     if len(grammars) > 1:
         names = listing(f'"{grammar.name}"' for grammar in grammars)
         raise HGInteropError(
             f"it holds several grammars: {names}. In Praat, save the one that you want alone.", Place(name)
         )
-    (found,), record = grammars, _record(comment, name)
-    batch, (overt, candidates) = Batch.of(found.marks), parted(untagged(found.candidates))
+    found, record = grammars[0], _record(comment, name)
+    batch = Batch.of(found.marks)
+    overt, candidates = parted(untagged(found.candidates))
     short = record.get("abbreviations", ())
     data = Tableaux(
         constraints=tuple(found.constraints),
@@ -60,17 +61,16 @@ def read_praat(content: bytes, name: str, options: ReadOptions) -> Tableaux:
             companion=COMPANION if record.get("frequencies") else None,
         ),
     )
-    return (
-        with_frequencies(data, frequencies, name, options.distribution)
-        if frequencies and not options.frequencies
-        else data
-    )
+    if frequencies and not options.frequencies:
+        return with_frequencies(data, frequencies, name, options.distribution)
+    return data
 
 
 def _record(comment: str, name: str) -> dict[str, Any]:
     try:
         record = json.loads(comment or "{}")
-        return {key: _RECORD.get(key, lambda same: same)(value) for key, value in record.items() if value is not None}
+        given = {key: value for key, value in record.items() if value is not None}
+        return given | {key: read(given[key]) for key, read in _RECORD.items() if key in given}
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise _damaged(name) from None
 

@@ -24,7 +24,15 @@ _TOKEN = re.compile(
     r'(?:\s+|![^\n]*|(?!\.\d)[^\s"<!0-9+-]\S*)*+(?:"((?:[^"]|"")*+)"|((?:-?[0-9]{1,5}[ '
     r'\t]++)*[.0-9+-]\S*)|(<\S*)|(")|\Z)'
 )
-_KINDS = {1: "a text in quotation marks", 2: "a number", 3: "a word in <>", 4: "a quotation that is never closed"}
+_END, _STRING, _NUMBERS, _WORD, _OPEN_QUOTE = range(5)
+"""The kinds of token, which are the numbers of that pattern's groups."""
+_KINDS = {
+    _END: "the end of the file",
+    _STRING: "a text in quotation marks",
+    _NUMBERS: "a number",
+    _WORD: "a word in <>",
+    _OPEN_QUOTE: "a quotation that is never closed",
+}
 
 
 class Tokens(ABC):
@@ -90,14 +98,17 @@ class TextTokens(Tokens):
     def _next(self, kind: int, what: str) -> str:
         found = self._peek()
         if self._numbers or found.lastindex != kind:
-            self._start = self._start if self._numbers else found.start(found.lastindex or 0)
-            there = _KINDS.get(2 if self._numbers else found.lastindex or 0, "the end of the file")
+            kind = _NUMBERS
+            if not self._numbers:
+                kind = found.lastindex or _END
+                self._start = found.start(kind)
+            there = _KINDS[kind]
             raise self.error(f"Praat expects {what} here, but finds {there}. Check the counts and marks above it.")
         self._start, self._at = found.start(kind), found.end()
         return found[kind]
 
     def string(self, what: str) -> str:
-        return self._next(1, what).replace('""', '"')
+        return self._next(_STRING, what).replace('""', '"')
 
     def _value(self, word: str, what: str) -> float:
         above, _, below = word.removesuffix("%").partition("/")
@@ -112,7 +123,7 @@ class TextTokens(Tokens):
         return value
 
     def real(self, what: str) -> float:
-        self._numbers = self._numbers or self._next(2, what).split()[::-1]
+        self._numbers = self._numbers or self._next(_NUMBERS, what).split()[::-1]
         return self._value(self._numbers.pop(), what)
 
     def integer(self, what: str) -> int:
@@ -129,18 +140,18 @@ class TextTokens(Tokens):
         return self.string("the class of an object")
 
     def strategy(self) -> str:
-        word = self._next(3, "a decision strategy such as <HarmonicGrammar>").strip("<>")
+        word = self._next(_WORD, "a decision strategy such as <HarmonicGrammar>").strip("<>")
         found = [name for name in STRATEGIES if name.casefold() == word.casefold()]
         if not found:
             raise self.error(f"<{word[:40]}> is none of Praat's decision strategies: {', '.join(STRATEGIES)}.")
         return found[0]
 
     def continues(self) -> bool:
-        return self._peek().lastindex == 1
+        return self._peek().lastindex == _STRING
 
     def skip_numbers(self) -> bool:
         skipped, self._numbers = bool(self._numbers), []
-        while (found := self._peek()).lastindex == 2:
+        while (found := self._peek()).lastindex == _NUMBERS:
             self._at, skipped = found.end(), True
         return skipped
 
@@ -148,7 +159,7 @@ class TextTokens(Tokens):
         labels, marks, what = [], [], f"a candidate's {width} marks"
         for _ in range(count):
             labels.append(self.string("a candidate"))
-            words = self._next(2, what).split()
+            words = self._next(_NUMBERS, what).split()
             if len(words) == width and words[-1].isascii() and words[-1].isdigit() and len(words[-1]) < 6:
                 marks += words
                 continue

@@ -13,9 +13,10 @@ from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.formats import Written, grammars_to_write
-from hginterop.formats.grid.cells import number_text
+from hginterop.formats.cells import number_text
 from hginterop.formats.grid.labels import distinct_inputs, protected, with_overt_forms
-from hginterop.formats.praat.reading import COMPANION, PLACEHOLDER, VALUES
+from hginterop.formats.praat.objects import COMPANION
+from hginterop.formats.praat.reading import PLACEHOLDER, VALUES
 from hginterop.formats.praat.tokens import COMMENT
 from hginterop.formats.stored_settings import stored_settings
 from hginterop.formats.weights import weights_file
@@ -99,7 +100,8 @@ def _settings(grammar: Grammar | None, strategy: str) -> tuple[dict[str, object]
 def _grammar_lines(data: Tableaux, grammar: Grammar | None, companion: bool) -> tuple[list[str], list[str]]:
     values = grammar.values if grammar else "rankings"
     strategy = (grammar and grammar.strategy) or next((name for name in VALUES if VALUES[name] == values), USUAL)
-    scale, (record, notes) = _scale(data, grammar, strategy), _settings(grammar, strategy)
+    scale = _scale(data, grammar, strategy)
+    record, notes = _settings(grammar, strategy)
     if scale > 1:
         notes.append(
             f"Praat takes only whole violations, so all are multiplied by {scale}. That changes no winner "
@@ -118,7 +120,8 @@ def _grammar_lines(data: Tableaux, grammar: Grammar | None, companion: bool) -> 
         ranking = number_text(grammar.weights[k] if grammar else PLACEHOLDER)
         lines.append(f"constraint [{k + 1}]: {_quoted(name)} {ranking} {ranking} 1")
     lines += ["", "0 fixed rankings", "", f"{len(data)} tableaus"]
-    (inputs, candidates), marks = _labels(data), np.rint(data.violations * scale).astype(int).tolist()
+    inputs, candidates = _labels(data)
+    marks = np.rint(data.violations * scale).astype(int).tolist()
     for t, (start, size) in enumerate(zip(data.offsets.tolist(), data.batch.sizes.tolist(), strict=False)):
         lines.append(f"input [{t + 1}]: {inputs[t]} {size}")
         lines += (
@@ -130,9 +133,10 @@ def _grammar_lines(data: Tableaux, grammar: Grammar | None, companion: bool) -> 
 
 def grammar_file(data: Tableaux, scored: Sequence[Scored], options: WriteOptions, together: bool) -> Written:
     """An OTGrammar, with its frequencies beside it or, if `together`, in one Collection."""
-    (grammars, remarks), counted = grammars_to_write(data, scored), bool(data.frequencies.any())
+    grammars, remarks = grammars_to_write(data, scored)
+    counted = bool(data.frequencies.any())
     grammar = min(grammars, key=lambda g: (g.strategy != USUAL, not g.strategy), default=None)
-    lines, notes = _grammar_lines(data, grammar, counted and not together)
+    lines, notes = _grammar_lines(data, grammar, companion=counted and not together)
     companions = {}
     if grammar and len(grammars) > 1:
         companions["-weights.txt"], more = weights_file(grammars, options)
@@ -148,7 +152,7 @@ def grammar_file(data: Tableaux, scored: Sequence[Scored], options: WriteOptions
         notes.append("Each overt form's frequency stands on its first parse. Praat would take that parse as observed.")
     if together:
         pairs = ['"PairDistribution" "frequencies"', *_pair_lines(data)] if counted else []
-        content = _file("Collection", [f"{1 + counted} objects", '"OTGrammar 2" "grammar"', *lines, "", *pairs])
+        content = _file("Collection", [f"{2 if counted else 1} objects", '"OTGrammar 2" "grammar"', *lines, "", *pairs])
         return Written(content, companions, (*notes, *remarks))
     if counted:
         companions[COMPANION] = pair_distribution(data).content

@@ -8,13 +8,14 @@ from typing import cast, get_args
 from hginterop.data.grammar import Grammar, Origin, Values
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
-from hginterop.formats.grid.cells import Cell, Fault, label, number
+from hginterop.formats.cells import Cell, label, number, typed_number
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.ooxml import imprint
 from hginterop.formats.ooxml.fingerprints import unpacked
 from hginterop.formats.ooxml.imprint import Held, Position
 from hginterop.formats.stored_settings import with_fit, without_version_1_options
 from hginterop.formats.workbook.record import FORMAT_VERSION, Record, by_name, same_weights
+from hginterop.options.naming import named
 
 SUMMARY = "hginterop"
 EARLIER = "Earlier weights"
@@ -78,7 +79,8 @@ class Summary:
         """The columns by heading, and the rows under them down to the label `end`."""
         if corner not in self._labels:
             return {}, []
-        (top, left), bottom = self._labels[corner], self._labels.get(end, self._labels[ABOUT])[0]
+        top, left = self._labels[corner]
+        bottom, _ = self._labels.get(end, self._labels[ABOUT])
         columns = sorted(column for row, column in self._cells if row == top and column >= left)
         headings = [column for column in columns if (top, column) in self._held.ours] or columns
         self._taken |= {(top, column) for column in headings if self._cells[top, column] in (ALL, *SETTINGS.values())}
@@ -96,25 +98,28 @@ class Summary:
 
     def _number(self, row: int, column: int | None, what: str, problems: list[str]) -> float | None:
         cell = self._take(row, column)
-        value = number(cell) if str(cell).strip("*!") else None
-        if value is None and cell != "":
-            reason = cell.reason if isinstance(cell, Fault) else f'"{cell}" is not {what}. Type a number.'
-            problems.append(f"{replace(self.grid.where, row=row, column=column)}: {reason}")
-            self._taken.discard((row, column or 0))
-        return value
+        if column is None or cell == "":
+            return None
+        try:
+            return typed_number(cell, what, replace(self.grid.where, row=row, column=column))
+        except HGInteropError as error:
+            problems.append(str(error))
+            self._taken.discard((row, column))
+            return None
 
     def grammars(self, data: Tableaux) -> list[Grammar]:
-        (columns, rows), (settings, models) = self._table(CONSTRAINT, MODELS), self._table(MODEL, ABOUT)
+        columns, rows = self._table(CONSTRAINT, MODELS)
+        settings, models = self._table(MODEL, ABOUT)
         found = []
         for row in models:
             title = label(self._cells.get((row, settings[MODEL]), ""))
             if not self._cells.get((row, settings.get(SETTINGS["model"], -1))) and title != ALL:
                 continue
             problems: list[str] = []
-            named = self._weights(data, rows, columns.get(CONSTRAINT), columns.get(title, columns.get(ALL)), problems)
+            pairs = self._weights(data, rows, columns.get(CONSTRAINT), columns.get(title, columns.get(ALL)), problems)
             blank = Grammar(
-                tuple(name for name, _ in named),
-                tuple(weight for _, weight in named),
+                tuple(name for name, _ in pairs),
+                tuple(weight for _, weight in pairs),
                 Origin("file", part=f"sheet {self.name}"),
             )
             grammar = self._with_settings(blank, row, settings, problems)
@@ -147,15 +152,15 @@ class Summary:
     ) -> list[tuple[str, float]]:
         if left is None or column is None:
             return []
-        named = []
+        pairs = []
         for row in rows:
             name, cell = label(self._cells.get((row, left), "")), self._cells.get((row, column), "")
             # A row with neither a constraint nor a number is the user's own note.
             if name and (name in data.constraints or name in data.abbreviations or number(cell) is not None):
                 self._take(row, left)
                 if (weight := self._number(row, column, "a weight", problems)) is not None:
-                    named.append((name, weight))
-        return named
+                    pairs.append((name, weight))
+        return pairs
 
     def edited(self, grammar: Grammar) -> bool:
         stored = self.record.grammars.get(grammar.model or "")
@@ -181,7 +186,7 @@ class Summary:
         if choice == "summary" or (not choice and not changed):
             note = (
                 f"The weights are those of sheet {self.name}. To use {own.origin}, change it, or give "
-                "--weights-from row."
+                f"{named('weights_from', 'row')}."
             )
             return tuple(replace(grammar, notes=(note,)) for grammar in ours)
         if choice or not edited:
@@ -193,7 +198,7 @@ class Summary:
             return tuple(replace(g, problem=own.problem, notes=(*own.notes, note)) for g in mine)
         problem = (
             f"{self.grid.where.file}: the weights have changed both in {own.origin} and on sheet {self.name} "
-            f"({listing(g.model or ALL for g in ours if self.edited(g))}). Make them agree, or give --weights-from row "
-            "or --weights-from summary."
+            f"({listing(g.model or ALL for g in ours if self.edited(g))}). Make them agree, or give "
+            f"{named('weights_from', 'row')} or {named('weights_from', 'summary')}."
         )
         return tuple(replace(grammar, problem=problem) for grammar in ours)

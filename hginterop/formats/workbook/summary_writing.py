@@ -41,6 +41,10 @@ def summary_page(sheet: str, grammars: Sequence[Grammar], models: Models, notes:
     page.line(ABOUT, SUBTITLE)
     for label, value in ((ON_SHEET, sheet), ("Written by", f"hginterop {__version__}"), (VERSION, FORMAT_VERSION)):
         page.row([(label, Style()), (value, Style(align="left"))])
+    if notes:
+        # They name options as that run's interface did, which may not be the reader's.
+        page.line()
+        page.line("What the run that wrote this sheet said", SUBTITLE)
     for note in notes:
         page.line()
         page.line(note, NOTE)
@@ -48,8 +52,11 @@ def summary_page(sheet: str, grammars: Sequence[Grammar], models: Models, notes:
 
 
 def _models(page: Page, grammars: Sequence[Grammar], models: Models) -> None:
-    further = [TEMPERATURE] if any(grammar.temperature != 1 for grammar in grammars) else []
-    further += [LEFT_OUT] if any(grammar.left_out for grammar in grammars) else []
+    further = []
+    if any(grammar.temperature != 1 for grammar in grammars):
+        further.append(TEMPERATURE)
+    if any(grammar.left_out for grammar in grammars):
+        further.append(LEFT_OUT)
     headings = [MODEL, *SETTINGS.values(), *further, "Accuracy", "Source of the weights"]
     page.line(MODELS, SUBTITLE)
     page.headings(headings, [False] * len(headings))
@@ -76,7 +83,7 @@ def _models(page: Page, grammars: Sequence[Grammar], models: Models) -> None:
 
 def _weights(page: Page, grammars: Sequence[Grammar], models: Models) -> None:
     first = grammars[0]
-    shared = all((g.weights, g.values) == (first.weights, first.values) and not g.remarks for g in grammars)
+    shared = all((g.weights, g.values) == (first.weights, first.values) and not g.statuses for g in grammars)
     shown = [first] if shared else grammars
     titles = [ALL] if shared else [models.get(g.model or "", (g.model or ALL,))[0] for g in grammars]
     page.line(", ".join(dict.fromkeys(g.values for g in grammars)).capitalize(), SUBTITLE)
@@ -85,13 +92,12 @@ def _weights(page: Page, grammars: Sequence[Grammar], models: Models) -> None:
         remarks = {title: g.remarks[k] if g.remarks else "" for title, g in zip(titles, shown, strict=True)}
         cells: list[tuple[Value, Style]] = [(name, LABEL)]
         for grammar in shown:
-            style = replace(EDITABLE, number="0.000") if grammar.remarks else EDITABLE
-            cells.append(
-                (
-                    grammar.weights[k],
-                    replace(style, number='"("0.0")"', italic=True, colour=GREY) if grammar.loose[k] else style,
-                )
-            )
+            style = EDITABLE
+            if grammar.loose[k]:
+                style = replace(EDITABLE, number='"("0.0")"', italic=True, colour=GREY)
+            elif grammar.statuses:
+                style = replace(EDITABLE, number="0.000")
+            cells.append((grammar.weights[k], style))
         page.row(cells)
         if said := joint_remark(remarks):
             page.cells[page.height - 1, len(cells)] = f"  {said}", NOTE

@@ -26,9 +26,10 @@ INSTRUCTIONS = {
         "Add as many rows and constraints as you need. Leave no empty column among the constraints.",
     ),
     "Save it, and run hginterop": (
-        'In a browser: start "hginterop app", drop this file on the page, and download the result.',
-        "For the probabilities at your weights: hginterop score FILE.xlsx -o scored.xlsx",
-        "For the best weights for your frequencies: hginterop fit FILE.xlsx -o fitted.xlsx",
+        "On hginterop's page in your browser: drop this file on the page, and download the result.",
+        "On the command line, for the probabilities at your weights: hginterop score FILE.xlsx -o scored.xlsx",
+        "On the command line, for the best weights for your frequencies: hginterop fit FILE.xlsx -o fitted.xlsx",
+        'In Python: hginterop.write(hginterop.fit("FILE.xlsx"), "fitted.xlsx")',
     ),
 }
 

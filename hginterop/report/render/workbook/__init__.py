@@ -17,16 +17,19 @@ from hginterop.formats.workbook.record import Record, numbers_digest, state_dige
 from hginterop.formats.workbook.summary_reading import ALL, SUMMARY
 from hginterop.formats.workbook.summary_writing import reading_record, summary_page
 from hginterop.formats.workbook.table import SHEET, add_table
+from hginterop.options.naming import command_named
 from hginterop.report.build.scoring import NO_COMPARISON, accuracy, share_weights
 from hginterop.report.render.workbook.pages import Pages
 from hginterop.report.render.workbook.result_columns import annotate
 from hginterop.report.render.workbook.sections import lay_sections
 from hginterop.report.render.workbook.weights import Entry, Holdings, holdings, set_aside
 
+# These are stored in the workbook, so they are in no one interface's words.
 FOR_OTSOFT = (
-    'OTSoft reads the tableaux from this workbook. For a text file, use "hginterop convert": if the sheet is saved as '
-    "text, OTSoft takes the † columns for constraints."
+    "OTSoft reads the tableaux from this workbook. For a text file, have hginterop convert it: if the sheet is saved "
+    "as text, OTSoft takes the † columns for constraints."
 )
+UNADOPTED = 'Your own weights stay in use. The fits are in the columns headed "fitted".'
 
 
 def render(report: Report, suffix: str) -> Written:
@@ -44,7 +47,7 @@ def render(report: Report, suffix: str) -> Written:
     if source and source.format == "spreadsheet":
         notes.append("The workbook is new, and has only the tableaux. To keep all else, save the file as .xlsx first.")
     elif source and source.set_aside:
-        notes.append('The workbook lacks what was set aside in reading. "hginterop show" lists that.')
+        notes.append(f"The workbook lacks what was set aside in reading. To list that, use {command_named('show')}.")
     notes += _fill(book, report, SHEET, layout, None)
     return Written(book.saved(suffix), notes=tuple(notes))
 
@@ -89,7 +92,10 @@ def _fill(book: Book, report: Report, name: str, layout: Layout, sheets: Sheets 
     )
     page = summary_page(name, grammars, models, [*said, *report.all_notes(), FOR_OTSOFT])
     book.lay(summary, page, old.held if old else None, new.to_json())
-    return [*notes, *pages.notes, *(said[:1] if unadopted else ())]
+    notes += pages.notes
+    if unadopted:
+        notes.append(f"{UNADOPTED} To have their weights take the place of yours, use {command_named('fit')}.")
+    return notes
 
 
 def _results(report: Report, held: Holdings) -> tuple[list[Scored], list[Scored]]:
@@ -103,10 +109,7 @@ def _results(report: Report, held: Holdings) -> tuple[list[Scored], list[Scored]
 def _remarks(scored: Sequence[Scored], unadopted: Sequence[Scored]) -> list[str]:
     said = []
     if unadopted:
-        said.append(
-            'Your own weights stay in use. The fits are in the columns headed "fitted". To have their weights take '
-            'the place of yours, use "hginterop fit".'
-        )
+        said.append(f"{UNADOPTED} To have their weights take the place of yours, run a fit on its own.")
     elif len(scored) > 1 and share_weights(scored) and scored[0].data.frequencies.any():
         said.append(NO_COMPARISON)
     if any(s.undetermined is not None and s.undetermined.any() for s in (*scored, *unadopted)):

@@ -65,12 +65,12 @@ def _plotted(chart: Chart, series: Series, number: int, sheet: str, top: int, co
     if series.low is not None:
         minus, plus = (NumDataSource(numRef=NumRef(cells(offset))) for offset in (2, 3))
         plotted.errBars = ErrorBars(
-            None if chart.categories else "y",
-            "both",
-            "cust",
-            False,
-            plus,
-            minus,
+            errDir=None if chart.categories else "y",
+            errBarType="both",
+            errValType="cust",
+            noEndCap=False,
+            plus=plus,
+            minus=minus,
             spPr=GraphicalProperties(ln=LineProperties(solidFill="333333")),
         )
     if chart.categories:

@@ -28,6 +28,10 @@ BARS = ("8FC1E3", "F2B488", "8FD6BF", "E8BBD5", "F4D58A", "B8E0F7")
 """Tints of the models' colours in charts. No spreadsheet offers these, so they also tell our bars from the user's."""
 OBSERVED_BAR = "C2C4C7"
 MOST_COLUMNS = 2**14
+_BANNER = 500
+"""A merged cell over this many columns spans the whole sheet, and can't be avoided."""
+_FAR = 60
+"""Hiding or referring to columns this far beyond the last filled one claims no space: it may take in all the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +78,8 @@ def annotate(
     sheet, added, edge = book.sheet(name), list(_columns(data, *results)), max(layout.constraint_columns)
     headings = [column.heading for column in added]
     if grid is None:
-        first = edge + 2 + len(data.columns) + bool(data.columns)
+        # A blank column follows the constraints, and another any bookkeeping columns.
+        first = edge + 3 + len(data.columns) if data.columns else edge + 2
         places, notes, filled = list(range(first, first + len(added))), list[str](), {first - 2}
         sheet.set_width(first - 1, 2.5)
     else:
@@ -158,12 +163,15 @@ def _places(
     sheet, marked = book.sheet(name), old.ours
     filled, covered = sheet.filled_columns() | old.outdated.keys(), book.under_drawings(name)
     filled |= {
-        column for (_, left), (_, right) in sheet.merged() if right < left + 500 for column in range(left, right + 1)
+        column
+        for (_, left), (_, right) in sheet.merged()
+        if right < left + _BANNER
+        for column in range(left, right + 1)
     }
     # Our old columns may have the user's notes or totals under them, and be no less ours for that.
     filled -= {column for column in marked.keys() & filled if not sheet.filled_rows([column]) & needed}
     edge = max(layout.constraint_columns)
-    avoided = {c for c in covered | sheet.hidden_columns() | referred if c < max(filled | {edge}) + 60}
+    avoided = {c for c in covered | sheet.hidden_columns() | referred if c < max(filled | {edge}) + _FAR}
     taken = filled | (avoided - marked.keys())
 
     def fits(start: int) -> bool:
@@ -182,11 +190,9 @@ def _places(
         places = [kept[heading] if heading in kept else next(free) for heading in headings]
     else:
         taken |= referred & marked.keys()
-        start = (
-            min(marked)
-            if marked and min(marked) > edge + 1 and fits(min(marked))
-            else next(filter(fits, count(edge + 2)))
-        )
+        start = min(marked, default=edge)
+        if start <= edge + 1 or not fits(start):
+            start = next(filter(fits, count(edge + 2)))
         places = list(range(start, start + len(headings)))
     if max(places, default=0) >= MOST_COLUMNS:
         raise HGInteropError(f"sheet {name} has no free columns for the results. Clear some, or write another format.")
@@ -204,14 +210,18 @@ def _write(
     unsure = replace(plain, number=decimals(min(column.digits, 2)) + '" ?"', italic=True, colour=GREY)
     # A candidate that can win must not look as if it can't.
     tiny = replace(plain, number=f'"<{10.0**-column.digits:.{column.digits}f}"')
-    kinds = np.where((column.values > 0) & (column.values < 0.5 * 10.0**-column.digits) & bool(column.bar), 2, 0)
-    kinds = kinds if column.unsure is None else np.where(column.unsure, 4, kinds)
-    kinds[data.offsets[:-1]] += 1
+    looks = np.zeros(len(rows), np.intp)
+    if column.bar:
+        looks[(column.values > 0) & (column.values < 0.5 * 10.0**-column.digits)] = 1
+    if column.unsure is not None:
+        looks[column.unsure] = 2
+    # Each look comes without a rule above it, and then with one for the first row of a tableau.
     choices = [replace(style, lines=lines) for style in (plain, tiny, unsure) for lines in ((), ("top",))]
-    numbers = np.array(
-        [styles[style] if used else 0 for style, used in zip(choices, np.bincount(kinds, minlength=6), strict=True)]
-    )
-    titles = [column.heading, *[None] * len(second)]
+    kinds = 2 * looks
+    kinds[data.offsets[:-1]] += 1
+    used = np.bincount(kinds, minlength=len(choices))
+    numbers = np.array([styles[style] if times else 0 for style, times in zip(choices, used, strict=True)])
+    titles = [column.heading, None] if second else [column.heading]
     book.put(name, place, np.array([first, *second]), titles, np.array(heads), blanks)
     book.put(name, place, rows, column.values, numbers[kinds], blanks)
     if column.bar:

@@ -160,9 +160,11 @@ def _block(page: Page, tableaux: str, entries: Sequence[Entry], numbers: str) ->
     page.line(f"{grammar.values.capitalize()} for sheet {tableaux}, {source}", SUBTITLE)
     for entry in entries:
         own = entry.grammar
-        settings = [*([] if own.noise is None else [f"noise {own.noise:g}"]), *map(" = ".join, own.settings().items())]
+        settings = [f"{name} = {value}" for name, value in own.settings().items()]
+        if own.noise is not None:
+            settings.insert(0, f"noise {own.noise:g}")
         page.line(", ".join([entry.title or ALL, *settings]), NOTE)
-    page.headings([CONSTRAINT, grammar.values[:-1].capitalize()], [False, True])
+    page.headings([CONSTRAINT, grammar.values.removesuffix("s").capitalize()], [False, True])
     for k, (name, weight) in enumerate(zip(grammar.names, grammar.weights, strict=True)):
         page.row([(name, LABEL), (weight, Style())])
         if grammar.remarks and grammar.remarks[k]:

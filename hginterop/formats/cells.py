@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hginterop.options.numbers import PLAIN, readings
+from hginterop.errors import HGInteropError, Place
+from hginterop.options.numbers import PLAIN, parse_number, readings
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Fault:
 
 Cell = str | float | Fault
 """A blank cell is ''."""
+Span = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell of a range, each as a row and a column."""
 
 UNCOMPUTED = Fault("this formula has no stored value. Open the file in Excel or LibreOffice, recalculate and save it.")
 DATE = Fault(
@@ -69,12 +72,34 @@ def number(cell: Cell, decimal: str | None = None) -> float | None:
         above, below = cell.split("/")
         value = int(above) / int(below)
     else:
-        point, comma = readings(cell)
-        if point is None or comma is None or point == comma:
-            value = _WORDS.get(cell.casefold(), comma if point is None else point)
-        else:
-            value = comma if decimal == "comma" else point if decimal or "," not in cell else None
+        value = _WORDS.get(cell.casefold(), _with_separators(cell, decimal))
     return value if value is not None and math.isfinite(value) else None
+
+
+def _with_separators(text: str, decimal: str | None) -> float | None:
+    point, comma = readings(text)
+    if point is None or (decimal == "comma" and comma is not None):
+        return comma
+    in_doubt = decimal is None and "," in text and comma not in (None, point)
+    return None if in_doubt else point
+
+
+def typed_number(cell: Cell, what: str, place: Place, decimal: str | None = None) -> float:
+    """The number in a cell that needs one, such as a weight. Marks and ticks won't do."""
+    if isinstance(cell, Fault):
+        raise HGInteropError(cell.reason, place)
+    if cell == "":
+        raise HGInteropError(f"{what} is missing. Type one.", place)
+    if has_digits(cell) and (value := number(cell, decimal)) is not None:
+        return value
+    try:
+        return parse_number(cell, what)
+    except HGInteropError as error:
+        raise type(error)(error.message, place) from None
+
+
+def has_digits(cell: Cell) -> bool:
+    return any(map(str.isdigit, label(cell)))
 
 
 def decimal_mark(cells: Iterable[Cell]) -> str | None:

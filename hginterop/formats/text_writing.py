@@ -11,18 +11,18 @@ from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import listing
 from hginterop.extending.formats import Written, grammars_to_write
-from hginterop.formats.grid.cells import number_text
+from hginterop.formats.cells import number_text
 from hginterop.formats.grid.labels import GUARD_NOTE, guarded, quoted, quoted_if_needed, written_labels, written_names
 from hginterop.formats.grid.signs import check_writable
 from hginterop.formats.weights import weights_file
 from hginterop.options.files import WriteOptions
+from hginterop.options.naming import named
 
 
 def _texts(values: Floats, zero: str) -> list[str]:
     distinct, places = np.unique(values, return_inverse=True)
-    texts: list[str] = np.array([number_text(v) if v else zero for v in distinct.tolist()], dtype=object)[
-        places
-    ].tolist()
+    shown = np.array([number_text(value) if value else zero for value in distinct.tolist()], dtype=object)
+    texts: list[str] = shown[places].tolist()
     return texts
 
 
@@ -39,7 +39,10 @@ def _file(
     companions = {}
     if grammars:
         companions["-weights.txt"], more = weights_file(grammars, options)
-        notes += [*more, 'The weights are in the file ending "-weights.txt". To use them, give it with --weights.']
+        notes += more
+        notes.append(
+            f'The weights are in the file ending "-weights.txt". To use them, give it with {named("weights")}.'
+        )
     if scored:
         notes.append("This format has no place for probabilities. For those, write an .xlsx or .json file.")
     if data.columns:
@@ -81,7 +84,8 @@ def otsoft_text(data: Tableaux, scored: Sequence[Scored], options: WriteOptions)
 def maxent_ot_csv(data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
     inputs, candidates, notes = written_labels(data, distinct=True)
     plain = [written_names(data.constraints), inputs, candidates]
-    names, inputs, candidates = safe = list(map(guarded, plain))
+    safe = list(map(guarded, plain))
+    names, inputs, candidates = safe
     if safe != plain:
         notes.append(GUARD_NOTE)
     if data.abbreviations != data.constraints:
