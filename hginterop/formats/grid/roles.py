@@ -1,5 +1,6 @@
 """The roles that the user gives to rows and columns, and the questions that ask for them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -34,15 +35,23 @@ def _given(settings: Sequence[str], what: str, roles: Mapping[str, str]) -> list
     return pairs
 
 
-def row_roles(grid: Grid, options: ReadOptions) -> dict[str, Bools]:
-    """For each role, the rows that have it."""
-    masks = {role: np.zeros(grid.height, bool) for role in ROW_ROLES}
-    for target, role in _given(options.row, "row", ROW_ROLES):
+def row_spans(settings: Sequence[str]) -> list[tuple[int, float, str]]:
+    """The numbers of the first and last row that each setting takes in, and their role."""
+    spans = []
+    for target, role in _given(settings, "row", ROW_ROLES):
         span = re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", target)
         if not span:
             raise HGInteropError(f'{named("row")} takes a number or a range such as 20-35 or 20-, not "{target}"')
-        last = int(span[3] or 2**31) if span[2] else int(span[1])
-        chosen = (grid.rows >= int(span[1]) - 1) & (grid.rows < last)
+        first, is_range, last = span.groups()
+        spans.append((int(first), float(last or math.inf) if is_range else int(first), role))
+    return spans
+
+
+def row_roles(grid: Grid, options: ReadOptions) -> dict[str, Bools]:
+    """For each role, the rows that have it."""
+    masks = {role: np.zeros(grid.height, bool) for role in ROW_ROLES}
+    for first, last, role in row_spans(options.row):
+        chosen = (grid.rows >= first - 1) & (grid.rows < last)
         for other, mask in masks.items():
             mask[chosen] = other == role
     return masks

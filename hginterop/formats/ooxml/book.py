@@ -1,14 +1,15 @@
 """A workbook that is being edited."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from hginterop.data.arrays import Floats, Ints
+from hginterop.errors import HGInteropError, column_letters
 from hginterop.formats.ooxml import imprint
-from hginterop.formats.ooxml.imprint import Cells, Held
+from hginterop.formats.ooxml.imprint import Cells, Held, Position
 from hginterop.formats.ooxml.package import BOOK_TYPES, Package
 from hginterop.formats.ooxml.page import Page
 from hginterop.formats.ooxml.scanning import columns_named
@@ -103,12 +104,26 @@ class Book:
         if record is not None:
             hidden = imprint.stamp({place: value for place, (value, _) in cells.items()}, top, record, theirs)
             cells |= {place: (text, Style()) for place, text in hidden.items()}
-            columns = [column for _, column in hidden]
-            self.sheet(name).set_columns(min(columns), max(columns), hidden="1", width="9")
+            self._hide(name, hidden)
         self.write(name, cells)
         for column, width in page.widths.items():
             self.sheet(name).widen(column, width)
         return top
+
+    def amend(self, name: str, old: Held, changes: Mapping[str, Any]) -> None:
+        """Change the record of a page, and nothing that shows."""
+        hidden = imprint.record_cells({**old.record, **changes}, old.places[0])
+        if in_the_way := hidden.keys() & old.cells.keys() - set(old.places):
+            row, column = min(in_the_way)
+            cell = f"{column_letters(column)}{row + 1}"
+            raise HGInteropError(f"our hidden record needs cell {cell} of sheet {name}. Move what is there.")
+        self.sheet(name).erase(None, lambda row, column, _: (row, column) in old.places, self.styles.touches)
+        self._hide(name, hidden)
+        self.write(name, {place: (text, Style()) for place, text in hidden.items()})
+
+    def _hide(self, name: str, places: Iterable[Position]) -> None:
+        columns = [column for _, column in places]
+        self.sheet(name).set_columns(min(columns), max(columns), hidden="1", width="9")
 
     def saved(self, suffix: str = "xlsx") -> bytes:
         self.styles.save()

@@ -29,6 +29,11 @@ def packed(prints: ArrayLike) -> str:
 
 
 def unpacked(text: str) -> Prints:
-    """Format version 1 did not compress them."""
-    content = b64decode(text.removeprefix(_ZIPPED))
-    return np.frombuffer(zlib.decompress(content) if text.startswith(_ZIPPED) else content, "<u4")
+    """It raises ValueError if the text is damaged. Format version 1 did not compress them."""
+    content = b64decode(text.removeprefix(_ZIPPED), validate=True)
+    if text.startswith(_ZIPPED):
+        try:
+            content = zlib.decompress(content)
+        except zlib.error as error:
+            raise ValueError(error) from None
+    return np.frombuffer(content, "<u4")

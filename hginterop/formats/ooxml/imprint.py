@@ -7,9 +7,8 @@ it lies between them, in its own column, and no more often than we wrote it. Wha
 
 import json
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from itertools import count, groupby, takewhile
 from typing import Any
 
@@ -17,7 +16,8 @@ import numpy as np
 
 from hginterop.formats.cells import Cell
 from hginterop.formats.ooxml.fingerprints import fingerprint, packed, unpacked
-from hginterop.formats.ooxml.markup import LONGEST_TEXT
+from hginterop.formats.ooxml.markup import LONGEST_TEXT, MOST_COLUMNS
+from hginterop.formats.typed_json import built
 
 Position = tuple[int, int]
 Cells = Mapping[Position, Cell]
@@ -28,6 +28,46 @@ RECORD, END = "hginterop record|", "hginterop record ends"
 COLUMN = 52
 """Where the record goes, unless the sheet is filled that far."""
 _CHUNK = 30_000
+_CHECK = "check"
+"""The key of a fingerprint of all the rest, which shows damage that leaves sound JSON. Older records lack it."""
+
+
+class DamagedRecordError(Exception):
+    def __init__(self, places: Sequence[Position]) -> None:
+        self.places = places
+        """The cells that hold it."""
+
+
+@dataclass(frozen=True)
+class _Stamp:
+    """The part of a record that finds its page."""
+
+    at: list[int]
+    """The row and column in which the record was written."""
+    height: int
+    serial: int
+    cells: str
+
+    def written(self) -> list[list[int]]:
+        """The row in the page, column and fingerprint of each cell."""
+        cells: list[list[int]] = unpacked(self.cells).reshape(3, -1).T.tolist()
+        return cells
+
+
+@dataclass(frozen=True)
+class _Found:
+    places: list[Position]
+    record: dict[str, Any]
+    stamp: _Stamp | None
+    """Format version 1 had none."""
+
+    @property
+    def serial(self) -> int:
+        return self.stamp.serial if self.stamp else 0
+
+    @property
+    def in_place(self) -> bool:
+        return list(self.places[0]) == (self.stamp.at if self.stamp else [0, COLUMN])
 
 
 @dataclass(frozen=True)
@@ -37,9 +77,8 @@ class Held:
     cells: Cells
     ours: frozenset[Position]
     record: Mapping[str, Any]
-    top: int = 0
-    shift: int = 0
-    """How many columns have been inserted."""
+    places: Sequence[Position] = ()
+    """The cells that hold the record."""
 
 
 def stamp(ours: Mapping[Position, object], top: int, record: Mapping[str, Any], theirs: Cells) -> dict[Position, str]:
@@ -48,11 +87,20 @@ def stamp(ours: Mapping[Position, object], top: int, record: Mapping[str, Any], 
     column = max(COLUMN, *(column + 2 for _, column in [(0, 0), *ours, *theirs]))
     height = max(2, written[-1][0] + 1 if written else 0)
     # The user's copy of an earlier page may have brought its record along. Ours is the one with the highest serial.
-    serial = 1 + max((other.get("serial", 0) for _, other in _records(theirs)), default=0)
-    own = {"at": [top, column], "height": height, "serial": serial, "cells": packed(np.array(written).T.ravel())}
-    text = json.dumps({**record, **own})
+    serial = 1 + max((other.serial for other in _records(theirs)[0]), default=0)
+    own = _Stamp([top, column], height, serial, packed(np.array(written).T.ravel()))
+    return record_cells({**record, **asdict(own)}, (top, column)) | {(top + height - 1, column): END}
+
+
+def record_cells(record: Mapping[str, Any], first: Position) -> dict[Position, str]:
+    """A record as a row of texts that each fit in a cell."""
+    text, (row, column) = json.dumps({**record, _CHECK: _check(record)}), first
     chunks = (f"{RECORD}{text[start : start + _CHUNK]}|" for start in range(0, len(text), _CHUNK))
-    return {(top, column + k): chunk for k, chunk in enumerate(chunks)} | {(top + height - 1, column): END}
+    return {(row, column + k): chunk for k, chunk in enumerate(chunks)}
+
+
+def _check(record: Mapping[str, Any]) -> int:
+    return fingerprint(json.dumps(record))
 
 
 def _as_shown(cells: Mapping[Position, object]) -> Iterator[tuple[Position, object]]:
@@ -67,29 +115,49 @@ def _as_shown(cells: Mapping[Position, object]) -> Iterator[tuple[Position, obje
             yield place, value
 
 
-def _records(cells: Cells) -> Iterator[tuple[list[Position], dict[str, Any]]]:
-    """Each record on a sheet, with the cells that hold it."""
+def _records(cells: Cells) -> tuple[list[_Found], list[list[Position]]]:
+    """The sound records on a sheet, and the cells of each damaged one."""
     chunks = {place: cell for place, cell in cells.items() if isinstance(cell, str) and cell.startswith(RECORD)}
+    sound, damaged = [], []
     for row, column in sorted(chunks):
         if (row, column - 1) not in chunks:
             places = list(takewhile(chunks.__contains__, ((row, c) for c in count(column))))
-            with suppress(ValueError, TypeError):
-                yield places, dict(json.loads("".join(chunks[place][len(RECORD) : -1] for place in places)))
+            try:
+                sound.append(_parsed("".join(chunks[place][len(RECORD) : -1] for place in places), places))
+            except (ValueError, RecursionError):
+                damaged.append(places)
+    return sound, damaged
+
+
+def _parsed(text: str, places: list[Position]) -> _Found:
+    record = json.loads(text)
+    if not isinstance(record, dict) or record.pop(_CHECK, None) not in (None, _check(record)):
+        raise ValueError("it is not as it was written")
+    if "cells" not in record:
+        return _Found(places, record, None)
+    stamp = built(_Stamp, record)
+    _, column = stamp.at
+    if not 0 <= column < MOST_COLUMNS or len(unpacked(stamp.cells)) % 3:
+        raise ValueError("it describes no page")
+    return _Found(places, record, stamp)
 
 
 def find(cells: Cells) -> Held | None:
-    """Our page on a sheet, if its record is there."""
-    found = list(_records(cells))
-    if not found:
+    """Our page on a sheet, if its record is there. It raises DamagedRecordError if that can't be read."""
+    sound, damaged = _records(cells)
+    found = max(sound, key=lambda own: (own.serial, own.in_place), default=None)
+    # Beside a record that has not moved, a damaged one is a partial copy. One that has moved may itself be the copy.
+    if damaged and not (found and found.in_place):
+        raise DamagedRecordError(damaged[0])
+    if found is None:
         return None
-    places, record = max(found, key=lambda own: (own[1].get("serial", 0), own[1].get("at") == list(own[0][0])))
-    top, column = places[0]
-    if "cells" not in record:
-        return Held(cells, frozenset(places), record, top, column - COLUMN)
+    if found.stamp is None:
+        return Held(cells, frozenset(found.places), found.record, found.places)
+    top, column = found.places[0]
     ends = sorted(place for place, cell in cells.items() if cell == END and place[0] > top and place[1] == column)[:1]
-    rows, shift = range(top, ends[0][0] + 1 if ends else top + record["height"]), column - record["at"][1]
-    ours = _claim(cells, unpacked(record["cells"]).reshape(3, -1).T.tolist(), rows, shift)
-    return Held(cells, frozenset([*ours, *places, *ends]), record, top, shift)
+    rows = range(top, ends[0][0] + 1 if ends else top + found.stamp.height)
+    ours = _claim(cells, found.stamp.written(), rows, shift=column - found.stamp.at[1])
+    return Held(cells, frozenset([*ours, *found.places, *ends]), found.record, found.places)
 
 
 def _claim(cells: Cells, written: list[list[int]], rows: range, shift: int) -> Iterator[Position]:

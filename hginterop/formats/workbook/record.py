@@ -4,12 +4,17 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from hginterop.data.grammar import Grammar
+from hginterop.data.grammar import Grammar, Origin
 from hginterop.data.tableaux import Tableaux
+from hginterop.formats.grid.roles import COLUMN_ROLES, row_spans
+from hginterop.formats.ooxml.fingerprints import unpacked
 from hginterop.formats.stored_settings import version_1_options
+from hginterop.formats.typed_json import built
+from hginterop.formats.workbook.sorting import unpacked_grouping
+from hginterop.options.files import ReadOptions
 
 FORMAT_VERSION = 2
 
@@ -23,8 +28,7 @@ class StoredWeights:
 
     weights: Mapping[str, float]
     maker: Maker
-    origin: Mapping[str, Any] | None = None
-    """The fields of their `Origin`, if that is known."""
+    origin: Origin | None = None
     statuses: Mapping[str, str] = field(default_factory=dict)
     remarks: Mapping[str, str] = field(default_factory=dict)
     settings: str | None = None
@@ -61,6 +65,8 @@ class Record:
     """The name of each of our sheets, by its title."""
     last_fit: str = ""
     """The `weights_digest` of the latest fit."""
+    state: str = ""
+    """The `state_digest` that our columns were made for."""
     version_1_pages: Mapping[str, str] = field(default_factory=dict)
     """By title, the fingerprints of each sheet's values, if it has no record of its own."""
     version_1_digest: str = ""
@@ -71,13 +77,22 @@ class Record:
 
     @classmethod
     def from_json(cls, found: Mapping[str, Any]) -> "Record":
-        if found and "version" not in found:
-            found = _from_version_1(found)
-        given = {own.name: found[own.name] for own in fields(cls) if found.get(own.name) is not None}
-        given["grammars"] = {model: StoredWeights(**own) for model, own in given.get("grammars", {}).items()}
-        if "columns" in given:
-            given["columns"] = {heading: StoredColumn(**own) for heading, own in given["columns"].items()}
-        return cls(**given)
+        """It raises ValueError if any part is damaged, so that none can fail later."""
+        if "version" not in found:
+            try:
+                found = _from_version_1(found)
+            except (TypeError, AttributeError) as error:
+                raise ValueError(error) from None
+        record = built(cls, {key: value for key, value in found.items() if value is not None})
+        ReadOptions.of(record.reading)
+        row_spans(list(record.rows))
+        if not set(record.roles.values()) <= COLUMN_ROLES.keys():
+            raise ValueError("there is no such role")
+        if record.grouping:
+            unpacked_grouping(record.grouping)
+        for prints in (*record.version_1_pages.values(), *(own.prints for own in (record.columns or {}).values())):
+            unpacked(prints)
+        return record
 
 
 def _from_version_1(old: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,7 +113,7 @@ def _from_version_1(old: Mapping[str, Any]) -> dict[str, Any]:
 def stored(grammar: Grammar, maker: Maker, numbers: str = "") -> StoredWeights:
     statuses = dict(zip(grammar.names, grammar.statuses, strict=False))
     remarks = dict(zip(grammar.names, grammar.remarks, strict=False))
-    origin = asdict(grammar.origin.without_folders())
+    origin = grammar.origin.without_folders()
     return StoredWeights(by_name(grammar), maker, origin, statuses, remarks, settings_of(grammar), numbers)
 
 

@@ -41,9 +41,19 @@ def grouping_record(data: Tableaux) -> dict[str, str]:
     return {name: packed(prints) for name, prints in _prints(data).items()}
 
 
+def unpacked_grouping(record: Mapping[str, str]) -> dict[str, Prints]:
+    """It raises ValueError if the record is damaged."""
+    old = {name: unpacked(record.get(name, "")) for name in ("inputs", "sizes", "labels", "rows")}
+    sizes = old["sizes"]
+    tableaux_agree = len(sizes) == len(old["inputs"]) > 0 and sizes.all()
+    if not (tableaux_agree and sizes.sum() == len(old["labels"]) == len(old["rows"])):
+        raise ValueError("it describes no tableaux")
+    return old
+
+
 def moved_candidate(data: Tableaux, record: Mapping[str, str]) -> int | None:
     """A candidate that was in another tableau when the record was made, if there is one."""
-    old, new = {name: unpacked(text) for name, text in record.items()}, _prints(data)
+    old, new = unpacked_grouping(record), _prints(data)
     if all(np.array_equal(old[name], new[name]) for name in new):
         return None
     for key in ("rows", "labels"):

@@ -1,18 +1,19 @@
 """Reads a summary sheet back, and decides between its weights and those of the user's own row."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import cast, get_args
 
 from hginterop.data.grammar import Grammar, Origin, Values
 from hginterop.data.tableaux import Tableaux
-from hginterop.errors import HGInteropError, listing
+from hginterop.errors import HGInteropError, column_letters, listing
 from hginterop.formats.cells import Cell, label, number, typed_number
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.ooxml import imprint
 from hginterop.formats.ooxml.fingerprints import unpacked
-from hginterop.formats.ooxml.imprint import Held, Position
+from hginterop.formats.ooxml.imprint import Cells, DamagedRecordError, Held, Position
 from hginterop.formats.stored_settings import with_fit, without_version_1_options
 from hginterop.formats.workbook.record import FORMAT_VERSION, Record, by_name, same_weights
 from hginterop.options.naming import named
@@ -37,32 +38,58 @@ def is_summary(grid: Grid) -> bool:
     return len(grid.values.find([ON_SHEET, VERSION, ABOUT])) == 3
 
 
-def _held(grid: Grid) -> Held:
-    cells = grid.filled()
-    held = imprint.find(cells) or Held(cells, frozenset(), {})
-    if "summary" not in held.record:
-        return held
-    # Format version 1 recorded values without their places.
-    ours = imprint.by_value(cells, set(unpacked(held.record["summary"]).tolist()), held.top)
-    return replace(held, ours=held.ours | ours)
+def _check_version(version: object, grid: Grid) -> None:
+    if isinstance(version, int | float) and version > FORMAT_VERSION:
+        message = f"its format version is {version:g}, and this hginterop reads up to {FORMAT_VERSION}."
+        raise HGInteropError(f"{message} Update hginterop.", grid.where)
+
+
+def _recorded(cells: Cells, grid: Grid) -> tuple[Held, Record]:
+    held = imprint.find(cells)
+    if held is None:
+        return Held(cells, frozenset(), {}), Record()
+    _check_version(held.record.get("version"), grid)
+    try:
+        if "cells" not in held.record:
+            # Format version 1 recorded values without their places.
+            marks = set(unpacked(str(held.record["summary"])).tolist())
+            held = replace(held, ours=held.ours | imprint.by_value(cells, marks, top=held.places[0][0]))
+        return held, Record.from_json(held.record)
+    except (ValueError, KeyError):
+        raise DamagedRecordError(held.places) from None
+
+
+def _damaged(grid: Grid, places: Sequence[Position]) -> HGInteropError:
+    """Passing over the record could reverse the signs, or hide a sort, so the user must know."""
+    cells = ":".join(f"{column_letters(column)}{row + 1}" for row, column in sorted({places[0], places[-1]}))
+    return HGInteropError(
+        "the hidden record of how the tableaux were read is damaged. Go back to an earlier copy, or delete the "
+        f"record: on this sheet, type {cells} in the Name Box, press Enter and then Delete, and save. Your tableaux "
+        "and weights stay. Then give again any option that reading them took, such as their signs.",
+        grid.where,
+    )
 
 
 class Summary:
     """Everything is found by its label, so that rows and columns may have been inserted. Copies are passed over."""
 
     def __init__(self, grid: Grid) -> None:
-        self.grid, self.name, self._held = grid, grid.where.sheet or "", _held(grid)
-        self._cells = self._held.cells
+        self.grid, self.name, self._cells = grid, grid.where.sheet or "", grid.filled()
+        damaged: Sequence[Position] = ()
+        try:
+            self._held, self.record = _recorded(self._cells, grid)
+        except DamagedRecordError as error:
+            self._held, damaged = Held(self._cells, frozenset(), {}), error.places
         self._labels: dict[Cell, Position] = {}
         for place in sorted(self._cells, key=lambda place: (place not in self._held.ours, place)):
             if self._cells[place] in (CONSTRAINT, MODELS, MODEL, ABOUT, ON_SHEET, VERSION):
                 self._labels.setdefault(self._cells[place], place)
         self._taken = set(self._labels.values())
         self.sheet = label(self._beside(ON_SHEET))
-        if (version := number(self._beside(VERSION)) or 0) > FORMAT_VERSION:
-            message = f"its format version is {version:g}, and this hginterop reads up to {FORMAT_VERSION}."
-            raise HGInteropError(f"{message} Update hginterop.", grid.where)
-        self.record = Record.from_json(self._held.record)
+        # A later version's record may look damaged to this one.
+        _check_version(number(self._beside(VERSION)), grid)
+        if damaged:
+            raise _damaged(grid, damaged)
         self.titles: dict[str, str] = {}
         """The title of each model that `grammars` has found."""
 

@@ -10,12 +10,11 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
 from hginterop.formats.grid.labels import written_labels, written_names
 from hginterop.formats.ooxml.book import Book
-from hginterop.formats.ooxml.markup import LONGEST_TEXT
+from hginterop.formats.ooxml.markup import LONGEST_TEXT, MOST_ROWS
 from hginterop.formats.ooxml.page import width_of
 from hginterop.formats.ooxml.styles import GREY, HEADING, LABEL, Style
 
 SHEET = "Tableaux"
-MOST_ROWS = 2**20
 
 
 def add_table(book: Book, data: Tableaux) -> tuple[Layout, list[str]]:

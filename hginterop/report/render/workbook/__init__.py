@@ -14,7 +14,7 @@ from hginterop.formats.ooxml.book import Book
 from hginterop.formats.sheets import Sheets, intact
 from hginterop.formats.spreadsheet import summary_of
 from hginterop.formats.workbook.record import Record, numbers_digest, state_digest, weights_digest
-from hginterop.formats.workbook.summary_reading import ALL, SUMMARY
+from hginterop.formats.workbook.summary_reading import ALL, SUMMARY, Summary
 from hginterop.formats.workbook.summary_writing import reading_record, summary_page
 from hginterop.formats.workbook.table import SHEET, add_table
 from hginterop.options.naming import command_named
@@ -55,6 +55,8 @@ def render(report: Report, suffix: str) -> Written:
 def _fill(book: Book, report: Report, name: str, layout: Layout, sheets: Sheets | None) -> list[str]:
     """Add the results to the book, whose sheet `name` has the tableaux. `sheets` is what it held. Return notes."""
     data, old = report.data, summary_of(sheets, name) if sheets else None
+    if sheets and old and old.held.record and report.sections and not report.scored:
+        return _add_sections(book, report, name, layout, sheets, old)
     record, numbers = old.record if old else Record(), numbers_digest(data)
     held = holdings(data, report.scored, old, numbers, report.adopts_fits)
     if not held.active and not report.scored:
@@ -66,7 +68,8 @@ def _fill(book: Book, report: Report, name: str, layout: Layout, sheets: Sheets 
 
     grammars, fits = [entry.shown(numbers) for entry in held.active], [s.grammar() for s in report.scored if s.fitted]
     last_fit = weights_digest(data, fits) if fits else record.last_fit
-    pages = Pages(book, name, state_digest(data, grammars, last_fit))
+    state = state_digest(data, grammars, last_fit)
+    pages = Pages(book, name, state)
     if sheets and old and old.held.record:
         pages.recall(sheets, record, record.version_1_digest == weights_digest(data, grammars) and not unadopted)
     elif sheets and (old or annotations(sheets.grid(name))):
@@ -87,6 +90,7 @@ def _fill(book: Book, report: Report, name: str, layout: Layout, sheets: Sheets 
         last_row=int(layout.candidate_rows.max()),
         pages=pages.names,
         last_fit=last_fit,
+        state=state,
         version_1_pages=dict(pages.kept_from_version_1(record)),
         version_1_digest=record.version_1_digest,
     )
@@ -96,6 +100,29 @@ def _fill(book: Book, report: Report, name: str, layout: Layout, sheets: Sheets 
     if unadopted:
         notes.append(f"{UNADOPTED} To have their weights take the place of yours, use {command_named('fit')}.")
     return notes
+
+
+def _add_sections(book: Book, report: Report, name: str, layout: Layout, sheets: Sheets, old: Summary) -> list[str]:
+    """For a report with no weights of its own. The summary stays as it is, and so does all that is still current."""
+    data, record = report.data, old.record
+    held = holdings(data, (), old, numbers_digest(data), adopts_fits=False)
+    grammars = [entry.grammar for entry in held.active]
+    state = state_digest(data, grammars, record.last_fit)
+    version_1_holds = record.version_1_digest == weights_digest(data, grammars)
+    notes: list[str] = []
+    if record.columns and not (record.state == state if record.state else version_1_holds):
+        columns, notes = annotate(book, name, layout, data, ((), ()), sheets.grid(name), record)
+        record = replace(record, columns=columns)
+        notes.append(
+            "Our columns were for other tableaux or weights, and have been cleared. "
+            f"To bring them back, use {command_named('score')}."
+        )
+    pages = Pages(book, name, state)
+    pages.recall(sheets, record, version_1_holds)
+    lay_sections(pages, report.sections)
+    record = replace(record, pages=pages.names, version_1_pages=dict(pages.kept_from_version_1(record)))
+    book.amend(old.name, old.held, record.to_json())
+    return [*notes, *pages.notes]
 
 
 def _results(report: Report, held: Holdings) -> tuple[list[Scored], list[Scored]]:

@@ -17,6 +17,7 @@ from hginterop.formats.grid.labels import MARK
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.ooxml.book import Book
 from hginterop.formats.ooxml.fingerprints import fingerprints, packed
+from hginterop.formats.ooxml.markup import MOST_COLUMNS
 from hginterop.formats.ooxml.page import width_of
 from hginterop.formats.ooxml.scanning import columns_named
 from hginterop.formats.ooxml.styles import GREY, HEADING, Style, decimals
@@ -27,7 +28,6 @@ from hginterop.report.render.workbook.old_columns import OldColumns, erase_old, 
 BARS = ("8FC1E3", "F2B488", "8FD6BF", "E8BBD5", "F4D58A", "B8E0F7")
 """Tints of the models' colours in charts. No spreadsheet offers these, so they also tell our bars from the user's."""
 OBSERVED_BAR = "C2C4C7"
-MOST_COLUMNS = 2**14
 _BANNER = 500
 """A merged cell over this many columns spans the whole sheet, and can't be avoided."""
 _FAR = 60

@@ -7,7 +7,7 @@ from hginterop.data.document import Chart, Section, Table
 from hginterop.formats.ooxml.drawing import add_charts
 from hginterop.formats.ooxml.page import Page, aligned
 from hginterop.formats.ooxml.styles import NOTE, SUBTITLE, TITLE, decimals
-from hginterop.report.render.workbook.pages import CHART_DATA, Pages
+from hginterop.report.render.workbook.pages import Pages
 
 CHART_ROWS = 24
 
@@ -45,9 +45,10 @@ def lay_sections(pages: Pages, sections: Sequence[Section]) -> None:
     """Write each section over its old sheet, and clear the sheets that no longer hold."""
     laid = {section.title: _page(section) for section in sections}
     charted = any(charts for _, charts in laid.values())
-    pages.make_way([*laid, *([CHART_DATA] if charted else [])])
+    numbers_title = pages.make_way(list(laid), charted)
     tops = {
-        title: pages.lay(title, page, [chart.title for _, chart in charts]) for title, (page, charts) in laid.items()
+        title: pages.lay(title, page, [chart.title for _, chart in charts], numbers_title)
+        for title, (page, charts) in laid.items()
     }
     if not charted:
         return
@@ -55,7 +56,7 @@ def lay_sections(pages: Pages, sections: Sequence[Section]) -> None:
 
     points = Page()
     columns = {chart: list_points(points, chart) for _, charts in laid.values() for _, chart in charts}
-    first_row, numbers = pages.lay(CHART_DATA, points), pages.names[CHART_DATA]
+    first_row, numbers = pages.lay(numbers_title, points), pages.names[numbers_title]
     for title, (_, charts) in laid.items():
         drawn = [
             (tops[title] + row, chart.title, chart_xml(chart, numbers, first_row, columns[chart]))

@@ -93,8 +93,7 @@ def _earlier(data: Tableaux, old: Summary) -> Iterator[Entry]:
             yield Entry(replace(grammar, origin=TYPED), title, "user")
         else:
             unknown = Origin("fit") if known.maker == "fit" else grammar.origin
-            origin = Origin(**known.origin) if known.origin else unknown
-            yield Entry(replace(grammar, origin=origin), title, known.maker, known.numbers)
+            yield Entry(replace(grammar, origin=known.origin or unknown), title, known.maker, known.numbers)
 
 
 def _is_row(data: Tableaux, grammar: Grammar) -> bool:
