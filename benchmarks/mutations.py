@@ -52,7 +52,7 @@ MEMORY = 6 << 30
 NAMED = {
     "the verdicts swapped": (r'"is rejected"(.*)"is not rejected"', r'"is not rejected"\1"is rejected"'),
     "no Holm's adjustment": (r"(?<!def )\bholm\((\w+)\)", r"\1"),
-    "a Wilson z of 0.5": (r"(?<!def )(wilson_log_odds\(\w+, \w+, ).*\)$", r"\g<1>0.5)"),
+    "a Wilson z of 0.5": (r"^def (wilson_log_odds\((?s:.*?)\n)(?=    with )", r"def \1    z = 0.5\n"),
     "ΔAIC in place of ΔBIC": (r"\bbic - bic\.min\(\)", "aic - aic.min()"),
     "nine times the curvature in quadratic intervals": (
         r"\bQuadratic\((\w+), (\w+)\)",
