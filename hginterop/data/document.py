@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -47,6 +47,10 @@ class Table:
     """Shown right under the table."""
     breaks: Sequence[int] = ()
     """Rows that begin a new group, such as a tableau."""
+
+    def __post_init__(self) -> None:
+        if len({len(column.cells) for column in self.columns}) != 1:
+            raise ValueError(f'the table "{self.title}" needs columns, all of one length')
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)
@@ -97,6 +101,8 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """The results of a command, which any format can write."""
+
     data: Tableaux
     scored: Sequence[Scored] = ()
     """Each model's weights and probabilities, to go beside the candidates."""
@@ -106,7 +112,7 @@ class Report:
     notes: Sequence[str] = ()
     """Beyond those of `data` and `scored`."""
     shows_tableaux: bool = True
-    """Whether the terminal prints the scored tableaux before the sections."""
+    """Whether scored tableaux come before the sections."""
     title: str = ""
     whole: Callable[[], "Report"] | None = None
     """For a report on part of a file, the same on all of it: a saved copy of the user's file must lose nothing."""
@@ -117,6 +123,13 @@ class Report:
     """Whether fitted weights take the place of those that the user has set in a workbook."""
     sources: Sequence[Tableaux] = ()
     """Other tableaux that it was worked out from."""
+
+    @property
+    def leads_with_tableaux(self) -> bool:
+        return self.shows_tableaux and bool(self.scored or not self.sections)
+
+    def of_whole_file(self) -> "Report":
+        return replace(self.whole(), whole=None) if self.whole else self
 
     def inputs(self) -> list[Path]:
         """The files of tableaux that it was worked out from."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from hginterop.data.document import Report
 from hginterop.data.grammar import Grammar
 from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
@@ -34,7 +35,7 @@ class Outline:
 
 
 class Format:
-    """A kind of file. Override `recognises` and `read`, or `write`, or all three."""
+    """A kind of file. To read, override `recognises` and `read`. To write, override `write` or `write_report`."""
 
     name: ClassVar[str]
     """The suffix of its files, in lower case and without the dot."""
@@ -52,6 +53,11 @@ class Format:
         """A file of the tableaux. `scored` has each model's weights and probabilities, and may be empty."""
         raise NotImplementedError
 
+    def write_report(self, report: Report, options: WriteOptions) -> Written:
+        """A file of any command's results. Override this to write the sections too, and not the tableaux alone."""
+        report = report.of_whole_file()
+        return self.write(report.data, report.scored, options)
+
     def companions(self, outline: Outline) -> Sequence[str]:
         """The endings of the files that `write` will add, so that one in their way is found before the work."""
         return ()
@@ -62,7 +68,7 @@ class Format:
 
     @classmethod
     def can_write(cls) -> bool:
-        return cls.write is not Format.write
+        return cls.write is not Format.write or cls.write_report is not Format.write_report
 
 
 def grammars_to_write(data: Tableaux, scored: Sequence[Scored]) -> tuple[list[Grammar], list[str]]:

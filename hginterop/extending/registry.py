@@ -1,24 +1,35 @@
-"""Finds models and formats. Built-ins register exactly as third parties do.
+"""Finds models, formats and commands. Built-ins register exactly as third parties do.
 
 A package declares each name that it provides as an entry point. So a plugin is imported only when one of its names
 is used, and a clash of names shows without importing anything.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pluggy
 
 from hginterop.errors import HGInteropError, PluginError, listing, suggestion
 from hginterop.extending import hooks
-from hginterop.extending.formats import Format
 from hginterop.extending.known_plugins import install_hint
-from hginterop.extending.models import Backend
 
-Provided = TypeVar("Provided", Backend, Format)
+if TYPE_CHECKING:
+    from hginterop.extending.commands import Command
+    from hginterop.extending.formats import Format
+    from hginterop.extending.models import Backend
+
+Provided = TypeVar("Provided", "Backend", "Format", "Command")
+
+
+def description(cls: type) -> str:
+    """The first paragraph of a class's own docstring."""
+    return " ".join((cls.__doc__ or "").split("\n\n")[0].split())
 
 
 @contextmanager
@@ -34,7 +45,7 @@ def blaming(culprit: str) -> Iterator[None]:
 
 @cache
 def _installed() -> Any:
-    """One scan serves both groups. Its type differs between versions of Python."""
+    """One scan serves every group. Its type differs between versions of Python."""
     return entry_points()
 
 
@@ -43,12 +54,12 @@ def _package(entry: EntryPoint) -> str:
 
 
 class Registry(Generic[Provided]):
-    """The installed models, or the installed formats."""
+    """What is installed of one kind. `base` names the class that each must extend."""
 
-    def __init__(self, kind: str, base: type[Provided]) -> None:
+    def __init__(self, kind: str, base: str) -> None:
         self.kind = kind
         self.group = f"hginterop.{kind}s"
-        self._base: type[Provided] = base
+        self._base = base
         self._loaded: dict[str, type[Provided]] = {}
 
     @cached_property
@@ -99,10 +110,9 @@ class Registry(Generic[Provided]):
             manager.register(entry.load())
             manager.check_pending()
             getattr(manager.hook, f"register_{self.kind}s")(register=offered.append)
-        if not all(isinstance(cls, type) and issubclass(cls, self._base) and hasattr(cls, "name") for cls in offered):
-            raise PluginError(
-                f"{culprit} must register subclasses of hginterop.{self._base.__name__}, each with a name"
-            )
+        base = getattr(import_module(f"hginterop.extending.{self.kind}s"), self._base)
+        if not all(isinstance(cls, type) and issubclass(cls, base) and hasattr(cls, "name") for cls in offered):
+            raise PluginError(f"{culprit} must register subclasses of hginterop.{self._base}, each with a name")
         found = [cls for cls in offered if cls.name.casefold() == name]
         if len(found) != 1:
             names = listing(f'"{cls.name}"' for cls in offered) or "nothing"
@@ -110,5 +120,6 @@ class Registry(Generic[Provided]):
         return found[0]
 
 
-models: Registry[Backend] = Registry("model", Backend)  # type: ignore[type-abstract]
-formats: Registry[Format] = Registry("format", Format)
+models: Registry[Backend] = Registry("model", "Backend")
+formats: Registry[Format] = Registry("format", "Format")
+commands: Registry[Command] = Registry("command", "Command")

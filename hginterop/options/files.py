@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hginterop.options import kinds
-from hginterop.options.declaring import Options, option
+from hginterop.options.declaring import Option, Options, option
 
 SIGNS = ("negative", "as-written")
 
@@ -52,3 +52,13 @@ class WriteOptions(Options):
         "write violations or weights that are all negative to text or CSV, which can't record that they are rewards",
     )
     overwrite: bool = option(False, "replace an existing file even if it is not our own unchanged output")
+
+
+OUTPUT = Option(
+    "output",
+    (),
+    "a file to write; the suffix picks the format: .xlsx, .html, .json, .txt, .OTGrammar, ...",
+    kind=kinds.TARGETS,
+    group=WriteOptions.heading,
+)
+JSON = Option("json", False, "print one JSON object", group=WriteOptions.heading)

@@ -23,6 +23,8 @@ class Kind:
     """Whether the option may be given several times. `parse` then gets a list of the texts."""
     may_name_a_file: bool = False
     """The page opens no file that a request names, so it leaves such an option out."""
+    writes: bool = False
+    """Whether that file is written, and not read."""
 
 
 def _text(given: Any) -> str:
@@ -57,6 +59,10 @@ def _file(given: Any) -> str:
     if not isinstance(given, str | os.PathLike):
         raise HGInteropError(f"{given!r} is not the name of a file.")
     return os.fsdecode(given)
+
+
+def _files(given: Any) -> tuple[str, ...]:
+    return tuple(map(_file, _items(given)))
 
 
 def _limit(given: Any) -> float:
@@ -143,6 +149,8 @@ SETTINGS = Kind("NAME=VALUE", _settings, repeats=True)
 ITEMS = Kind("NAME", _tuple, repeats=True)
 """Names, or in Python whatever else may stand for one, such as a model's class."""
 FILE = Kind("FILE", _file, may_name_a_file=True)
+TARGET = Kind("OUT", _file, may_name_a_file=True, writes=True)
+TARGETS = Kind("OUT", _files, repeats=True, may_name_a_file=True, writes=True)
 FILE_OR_TABLE = Kind("FILE", _file_or_table, may_name_a_file=True)
 WEIGHTS = Kind("WEIGHTS", _as_it_is, may_name_a_file=True)
 """They are parsed later, when the constraints are known."""

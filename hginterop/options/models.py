@@ -34,3 +34,6 @@ class WeightOptions(Options):
     temperature: float | None = declaring.option(
         None, "divide every harmony by this when predicting, as maxent.ot can", kind=kinds.NUMBER, placeholder="T"
     )
+
+
+WEIGHTS, TEMPERATURE = WeightOptions.declared()

@@ -1,39 +1,27 @@
 """Renders a report in the format that a file's suffix names."""
 
 import os
-from importlib import import_module
 from pathlib import Path
 
 from hginterop.data.document import Report
 from hginterop.errors import HGInteropError, Place, listing, suggestion
 from hginterop.extending import registry
-from hginterop.extending.formats import Outline, Written
+from hginterop.extending.formats import Outline
 from hginterop.extending.known_plugins import install_hint
 from hginterop.formats.disk import FilePath
 from hginterop.formats.files import format_name
 from hginterop.options.files import WriteOptions
 
-RENDERERS = {
-    "xlsx": "workbook",
-    "xlsm": "workbook",
-    "json": "as_json",
-    "html": "page",
-    "svg": "pictures",
-    "pdf": "pictures",
-    "png": "pictures",
-}
-"""Modules of this package with a function `render(report, suffix) -> Written`."""
-
 
 def suffixes() -> list[str]:
     """Every suffix that can be written."""
-    return list(dict.fromkeys([*RENDERERS, *(cls.name for cls in registry.formats.working() if cls.can_write())]))
+    return sorted(cls.name for cls in registry.formats.working() if cls.can_write())
 
 
 def check_target(path: FilePath) -> None:
     """Refuse a suffix that nothing writes, before any long work."""
     suffix = format_name(path)
-    if suffix in RENDERERS or (suffix in registry.formats.names() and registry.formats.get(suffix).can_write()):
+    if suffix in registry.formats.names() and registry.formats.get(suffix).can_write():
         return
     known = [f".{name}" for name in suffixes()]
     hint = install_hint(suffix) or suggestion(f".{suffix}", known)
@@ -47,13 +35,8 @@ def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[
     """The content of the file and of its companions, by path, and the notes on them. Nothing is saved."""
     check_target(path)
     suffix, target = format_name(path), Path(path)
-    if report.whole and RENDERERS.get(suffix, "workbook") == "workbook":
-        report = report.whole()
-    if suffix in RENDERERS and (report.scored or report.sections or suffix not in registry.formats.names()):
-        written: Written = import_module(f"hginterop.report.render.{RENDERERS[suffix]}").render(report, suffix)
-    else:
-        with registry.blaming(f'writing the format "{suffix}"'):
-            written = registry.formats.get(suffix)().write(report.data, report.scored, options)
+    with registry.blaming(f'writing the format "{suffix}"'):
+        written = registry.formats.get(suffix)().write_report(report, options)
     companions = {_beside(target, ending): content for ending, content in written.companions.items()}
     return {target: written.content, **companions}, written.notes
 
@@ -61,12 +44,6 @@ def render(report: Report, path: FilePath, options: WriteOptions) -> tuple[dict[
 def companions(outline: Outline, path: Path) -> list[Path]:
     """The files that will go beside this one."""
     suffix = format_name(path)
-    if RENDERERS.get(suffix) == "pictures":
-        from hginterop.report.render.pictures import endings
-
-        return [_beside(path, ending) for ending in endings(outline.charts, suffix)]
-    if suffix in RENDERERS:
-        return []
     with registry.blaming(f'writing the format "{suffix}"'):
         return [_beside(path, ending) for ending in registry.formats.get(suffix)().companions(outline)]
 

@@ -18,11 +18,12 @@ from hginterop.formats import ledger
 from hginterop.formats.disk import FilePath, check_writable, real_path, store
 from hginterop.formats.files import format_name, parse, read_file
 from hginterop.options.files import ReadOptions, WriteOptions
+from hginterop.options.naming import named
 from hginterop.report import output
 
 SIGNATURE = b"hginterop"
 """It stands in the bytes of all that we write, but for text and CSV, which have no place for it."""
-_WAY_OUT = "Choose another name, or give --overwrite to replace it."
+ANNOTATED_SUFFIXES = ("xlsx", "xlsm")
 
 
 class Outputs:
@@ -34,11 +35,18 @@ class Outputs:
             output.check_target(path)
             check_writable(path)
 
+    def check_unrelated(self) -> None:
+        """Before anything is read, refuse each file that the run does not read and is sure not to replace."""
+        self._refuse(path for path in self.paths if not self._is_input(path))
+
     def check(self, outline: Outline, others: Sequence[Path] = ()) -> None:
         """Before the work, refuse each file that is sure to be refused after it."""
         paths = [path for path in self.paths if not (outline.models and _annotates(outline.data, path))]
         companions = [companion for path in paths for companion in output.companions(outline, path)]
-        for path in [*paths, *companions, *others]:
+        self._refuse([*paths, *companions, *others])
+
+    def _refuse(self, paths: Iterable[Path]) -> None:
+        for path in paths:
             check_writable(path)
             if (old := self._in_the_way(path)) and not _may_come_out_alike(path, old):
                 raise self._refusal(path, old)
@@ -97,11 +105,11 @@ class Outputs:
             problem = "it already exists, and has been changed since hginterop wrote it."
         else:
             problem = "it already exists, and may hold your work."
-        return HGInteropError(f"{problem} {_WAY_OUT}", Place(str(path)))
+        return HGInteropError(f"{problem} {_way_out()}", Place(str(path)))
 
     def _on_the_present_file(self, report: Report, path: Path) -> Report:
         """The workbook may have been saved again since it was read, and what was added must stay."""
-        report = replace(report.whole(), whole=None) if report.whole else report
+        report = report.of_whole_file()
         source = report.data.source
         assert source
         if path.read_bytes() == source.content:
@@ -113,8 +121,12 @@ class Outputs:
         if self.options.overwrite:
             return report
         raise HGInteropError(
-            f"its tableaux have changed since they were read. Read it again. {_WAY_OUT}", Place(str(path))
+            f"its tableaux have changed since they were read. Read it again. {_way_out()}", Place(str(path))
         )
+
+
+def _way_out() -> str:
+    return f"Choose another name, or give {named('overwrite', True)} to replace it."
 
 
 def _same_file(path: Path, other: FilePath) -> bool:
@@ -129,7 +141,7 @@ def _annotates(data: Tableaux, path: Path) -> bool:
     source = data.source
     if not source or not source.path or source.format != "xlsx":
         return False
-    return output.RENDERERS.get(format_name(path)) == "workbook" and _same_file(path, source.path)
+    return format_name(path) in ANNOTATED_SUFFIXES and _same_file(path, source.path)
 
 
 def _may_come_out_alike(path: Path, content: bytes) -> bool:

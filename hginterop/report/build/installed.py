@@ -1,15 +1,19 @@
-"""The installed models and formats, and any that fail to load."""
+"""The installed models, formats and commands, and any that fail to load."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from hginterop.errors import PluginError
 from hginterop.extending import registry
+from hginterop.extending.commands import Command
 from hginterop.extending.formats import Format
 from hginterop.extending.models import Backend
-from hginterop.extending.registry import Registry
-from hginterop.report.output import RENDERERS
+from hginterop.extending.registry import Registry, description
+from hginterop.options.declaring import Option
+
+
+def _option(option: Option) -> dict[str, Any]:
+    return {"name": option.name, "default": option.default, "help": option.help, "choices": option.choices}
 
 
 def _model(cls: type[Backend]) -> dict[str, Any]:
@@ -17,25 +21,25 @@ def _model(cls: type[Backend]) -> dict[str, Any]:
         "description": description(cls),
         "values": cls.values,
         "praat_strategy": cls.praat_strategy,
-        "options": [asdict(option) for option in cls.options],
+        "options": [_option(option) for option in cls.options],
     }
 
 
 def _format(cls: type[Format]) -> dict[str, Any]:
-    return {"reads": cls.can_read(), "writes": cls.can_write() or cls.name in RENDERERS}
+    return {"reads": cls.can_read(), "writes": cls.can_write()}
 
 
-def description(cls: type[Backend]) -> str:
-    """The first paragraph of a model's docstring."""
-    return " ".join((cls.__doc__ or "").split("\n\n")[0].split())
+def _command(cls: type[Command]) -> dict[str, Any]:
+    return {"description": description(cls)}
 
 
 def installed() -> dict[str, list[dict[str, Any]]]:
-    """A description of each model and format, and the error of each that is broken."""
-    found: dict[str, list[dict[str, Any]]] = {"models": [], "formats": [], "problems": []}
+    """A description of each model, format and command, and the error of each that is broken."""
+    found: dict[str, list[dict[str, Any]]] = {"models": [], "formats": [], "commands": [], "problems": []}
     kinds: list[tuple[Registry[Any], Callable[[Any], dict[str, Any]]]] = [
         (registry.models, _model),
         (registry.formats, _format),
+        (registry.commands, _command),
     ]
     for known, details in kinds:
         for name in known.names():

@@ -8,14 +8,13 @@ from hginterop.data.grammar import Origin
 from hginterop.data.scored import Scored
 from hginterop.errors import HGInteropError
 from hginterop.extending import registry
-from hginterop.report.build.installed import description
 from hginterop.report.build.scoring import accuracy
 
 
 def _definition(model: str) -> str:
     """The first paragraph of the backend's own docstring. A class that is not installed has none to find."""
     with suppress(HGInteropError):
-        return description(registry.models.get(model))
+        return registry.description(registry.models.get(model))
     return ""
 
 

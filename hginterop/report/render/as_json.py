@@ -13,7 +13,6 @@ from hginterop.data.arrays import Floats
 from hginterop.data.document import Report
 from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
-from hginterop.extending.formats import Written
 from hginterop.formats.stored_settings import FORMAT_VERSION
 from hginterop.report.build.scoring import NO_COMPARISON, share_weights
 
@@ -84,7 +83,3 @@ def dumps(report: Report) -> str:
     head = {"hginterop": __version__, "format_version": FORMAT_VERSION}
     table = {"constraints": data.constraints, "abbreviations": data.abbreviations, "tableaux": _tableaux(data)}
     return json.dumps({**head, **table, **figures, "notes": [*notes, *nulled]}, allow_nan=False, check_circular=False)
-
-
-def render(report: Report, suffix: str) -> Written:
-    return Written(dumps(report).encode() + b"\n")

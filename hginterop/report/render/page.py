@@ -48,14 +48,13 @@ def table_html(table: Table) -> str:
     """A table that scrolls under its headings. A very long one is cut, with a note."""
     rows, breaks, notes = min(len(table), _rows_allowed(len(table.columns))), set(table.breaks), list(table.notes)
     headings, cells = zip(*(_cells(column, rows) for column in table.columns), strict=True)
-    body = "\n".join(
-        f"{'</tbody><tbody>' * (row in breaks)}<tr>{''.join(parts)}</tr>"
-        for row, parts in enumerate(zip(*cells, strict=True))
-    )
+    lines = [f"<tr>{''.join(parts)}</tr>" for parts in zip(*cells, strict=True)]
+    body = "\n".join(f"</tbody><tbody>{line}" if row in breaks else line for row, line in enumerate(lines))
+    caption = f"<figcaption>{escape(table.title)}</figcaption>" if table.title else ""
     if rows < len(table):
         notes.append(f"These are the first {rows:,} of {len(table):,} rows. The workbook has them all.")
     return (
-        f'<figure class="table">{f"<figcaption>{escape(table.title)}</figcaption>" * bool(table.title)}'
+        f'<figure class="table">{caption}'
         f'<div class="scroll" tabindex="0" role="region" aria-label="{escape(table.title or "Table")}">'
         f"<table><thead><tr>{''.join(headings)}</tr></thead><tbody>{body}</tbody></table></div>"
         + "".join(f'<p class="note">{escape(note)}</p>' for note in notes)
@@ -99,7 +98,7 @@ def sections_html(sections: Iterable[Section]) -> str:
     return "\n".join(parts)
 
 
-def _tableaux(report: Report) -> Section:
+def tableaux_section(report: Report) -> Section:
     """As many whole tableaux as a browser is quick with, and any weights that were given rather than fitted."""
     data, scored = report.data, report.scored
     most = _rows_allowed(len(data.constraints) + 2 * len(scored) + 6)
@@ -117,13 +116,15 @@ def _tableaux(report: Report) -> Section:
 
 def _sections(report: Report) -> Sequence[Section]:
     """A conclusion comes first. Other findings come before the tableaux, unless the report leads with those."""
-    tableaux, notes = _tableaux(report), report.all_notes()
-    found = [tableaux, *report.sections] if report.shows_tableaux else [*report.sections, tableaux]
+    tableaux, notes = tableaux_section(report), report.all_notes()
+    found = [tableaux, *report.sections] if report.leads_with_tableaux else [*report.sections, tableaux]
     found.sort(key=lambda section: not section.leads)
-    return [*found, *[Section("Notes", notes)] * bool(notes), Section("Methods", [methods_paragraph(report)])]
+    if notes:
+        found.append(Section("Notes", notes))
+    return [*found, Section("Methods", [methods_paragraph(report)])]
 
 
-def render(report: Report, suffix: str) -> Written:
+def render(report: Report) -> Written:
     data, sections = report.data, _sections(report)
     # The file's folder is no business of whoever the page is sent to. A Windows path splits at either slash.
     name = PureWindowsPath(data.source.name).name if data.source else "Tableaux"

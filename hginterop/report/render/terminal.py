@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hginterop.data.document import Column, Report, Table
+from hginterop.options.naming import named
 from hginterop.report.build.scoring import settings_lines, tableau_table, weights_table
 
 SCREENFUL = 36
@@ -35,6 +36,10 @@ def wrapped(text: str) -> str:
             textwrap.fill(line, min(columns, 120), break_long_words=False, break_on_hyphens=False) for line in lines
         ]
     return "\n".join(lines)
+
+
+def _use_a_file() -> str:
+    return f"use {named('output', 'OUT.xlsx')} or {named('json', True)}"
 
 
 def _width(text: str) -> int:
@@ -78,12 +83,16 @@ def table_text(table: Table, labels: int = 1) -> str:
         headings, cells = zip(*(columns[k] for k in panel), strict=True)
         depth, blanks = max(map(len, headings)), [" " * _width(heading[0]) for heading in headings]
         padded = [[blank] * (depth - len(heading)) + heading for heading, blank in zip(headings, blanks, strict=True)]
-        lines += [""] * bool(number) + [GAP.join(parts) for parts in zip(*padded, strict=True)]
+        if number:
+            lines.append("")
+        lines += [GAP.join(parts) for parts in zip(*padded, strict=True)]
         lines.append(GAP.join("-" * len(blank) for blank in blanks))
         for row, parts in enumerate(zip(*cells, strict=True)):
-            lines += [""] * (row in breaks) + [GAP.join(parts)]
+            if row in breaks:
+                lines.append("")
+            lines.append(GAP.join(parts))
     if rows < len(table):
-        lines.append(f"... and {len(table) - rows:,} more rows. For all of them, use -o OUT.xlsx or --json.")
+        lines.append(f"... and {len(table) - rows:,} more rows. For all of them, {_use_a_file()}.")
     return "\n".join([*(line.rstrip() for line in lines), *map(wrapped, table.notes)])
 
 
@@ -100,26 +109,26 @@ def tableaux_text(report: Report) -> str:
         left_out.append("The violations are too wide for the screen.")
     if len(table) < len(data.candidates):
         left_out.append(f"These are the first {len(table)} of {len(data.candidates):,} candidates.")
-    notes = [" ".join([*left_out, "For everything, use -o OUT.xlsx or --json."])] if left_out else []
+    notes = [" ".join([*left_out, f"For everything, {_use_a_file()}."])] if left_out else []
     return table_text(Table("", table.columns, [*table.notes, *notes], table.breaks), labels)
 
 
+def _weights_text(report: Report) -> str:
+    """Weights that the models share fit on a line. Others need a table."""
+    weights, settings = weights_table(report.scored), "\n".join(map(wrapped, settings_lines(report.scored)))
+    if len(weights.columns) > 2:
+        return f"{table_text(weights)}\n\n{settings}"
+    pairs = ", ".join(f"{name} = {weights.columns[1].text(k)}" for k, name in enumerate(report.data.constraints))
+    return f"{wrapped(f'{weights.title}: {printable(pairs)}')}\n{settings}"
+
+
 def render(report: Report, tableaux: bool = True) -> str:
-    """The scored tableaux, unless they went to a file, then each section without its charts."""
+    """The tableaux, unless they went to a file, then each section without its charts."""
     parts = []
-    if report.scored and report.shows_tableaux and tableaux:
+    if report.leads_with_tableaux and tableaux:
         parts.append(tableaux_text(report))
     if report.scored and report.shows_tableaux and not any(s.fitted for s in report.scored):
-        weights = weights_table(report.scored)
-        if len(weights.columns) == 2:
-            named = ", ".join(
-                f"{name} = {weights.columns[1].text(k)}" for k, name in enumerate(report.data.constraints)
-            )
-            parts.append(
-                "\n".join(map(wrapped, [f"{weights.title}: {printable(named)}", *settings_lines(report.scored)]))
-            )
-        else:
-            parts += [table_text(weights), "\n".join(map(wrapped, settings_lines(report.scored)))]
+        parts.append(_weights_text(report))
     for section in report.sections:
         blocks = [
             wrapped(b) if isinstance(b, str) else table_text(b) for b in section.blocks if isinstance(b, str | Table)
