@@ -13,12 +13,19 @@ from .analysis.fit.result import Fitted as Fitted
 from .analysis.simulate import simulate as simulate
 from .api import get_model as get_model
 from .api import read as read
+from .api import run as run
 from .api import score as score
 from .api import write as write
 from .data.arrays import Bools as Bools
 from .data.arrays import Floats as Floats
 from .data.arrays import Ints as Ints
 from .data.batch import Batch as Batch
+from .data.document import Chart as Chart
+from .data.document import Column as Column
+from .data.document import Report as Report
+from .data.document import Section as Section
+from .data.document import Series as Series
+from .data.document import Table as Table
 from .data.grammar import Grammar as Grammar
 from .data.scored import Scored as Scored
 from .data.tableaux import Tableaux as Tableaux
@@ -26,6 +33,9 @@ from .errors import AmbiguousError as AmbiguousError
 from .errors import HGInteropError as HGInteropError
 from .errors import Place as Place
 from .errors import PluginError as PluginError
+from .extending.commands import Answer as Answer
+from .extending.commands import Command as Command
+from .extending.commands import Request as Request
 from .extending.formats import Format as Format
 from .extending.formats import Outline as Outline
 from .extending.formats import Written as Written
@@ -39,10 +49,14 @@ from .extending.models import TableauBackend as TableauBackend
 from .extending.models import Working as Working
 from .models.bases.clipped import ClippedBackend as ClippedBackend
 from .models.bases.sampled import SampledBackend as SampledBackend
+from .options import kinds as kinds
 from .options.declaring import Option as Option
 from .options.files import ReadOptions as ReadOptions
 from .options.files import WriteOptions as WriteOptions
 from .options.fitting import FitOptions as FitOptions
+from .options.models import ModelOptions as ModelOptions
+from .options.models import WeightOptions as WeightOptions
+from .options.naming import command_named as command_named
 from .options.naming import named as named
 
 __version__: str

@@ -16,16 +16,21 @@ from hginterop.analysis.fit.fitting import Fits, fit_all
 from hginterop.analysis.score import score_all
 from hginterop.analysis.weights import GIVEN
 from hginterop.app import replies
-from hginterop.app.settings import Settings, number
+from hginterop.app.footer import same_command
+from hginterop.app.settings import Settings, weight
 from hginterop.app.tabs import Tab
+from hginterop.commands.running import result_of, values_of
 from hginterop.data.document import Chart, Report, Section
 from hginterop.data.grammar import Grammar
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
+from hginterop.extending.commands import Command, Request
 from hginterop.extending.models import DEFAULT_TOLERANCE
 from hginterop.formats.files import parse
 from hginterop.formats.praat.frequencies import holds_only_frequencies, with_frequency_file
 from hginterop.options.files import ReadOptions, WriteOptions
+from hginterop.options.fitting import FitOptions
+from hginterop.options.models import WEIGHTS
 from hginterop.report import output
 from hginterop.report.build.charts import charts_of
 from hginterop.report.build.comparison import comparison_report
@@ -33,7 +38,7 @@ from hginterop.report.build.diagnosis import diagnosis_report
 from hginterop.report.build.explanation import explanation_report
 from hginterop.report.build.reading import reading_report
 from hginterop.report.build.scoring import settings_lines
-from hginterop.report.render.page import sections_html
+from hginterop.report.render.page import sections_html, tableaux_section
 
 ENDINGS = {"score": "scored", "fit": "fitted"}
 QUICK = 5e-3
@@ -73,10 +78,11 @@ class Actions:
 
     @cached_property
     def fits(self) -> Fits:
-        own = self.settings
+        own = self.settings.model_options
 
         def fit() -> Fits:
-            return fit_all(self.data, make_backends(own.models, *own.numbers(), own.options), own.fit_options())
+            backends = make_backends(own.model, own.noise, own.tolerance, own.option)
+            return fit_all(self.data, backends, FitOptions.of(self.settings.fitting))
 
         return self.tab.remembered("fits", self._fit_key, fit)
 
@@ -87,9 +93,7 @@ class Actions:
             (cls,), blank = backend_classes([model]), Grammar((), (), GIVEN)
             if len(texts) != len(data.constraints):
                 raise HGInteropError("The weights are for other constraints. Open the file again.")
-            weights = tuple(
-                number(text, f"a weight for {name}") for name, text in zip(data.constraints, texts, strict=True)
-            )
+            weights = tuple(weight(text, name) for name, text in zip(data.constraints, texts, strict=True))
             own = next((grammar for grammar in data.grammars if grammar.model == cls.name), blank)
             grammars.append(
                 Grammar(
@@ -105,79 +109,79 @@ class Actions:
             )
         return replace(data, grammars=tuple(grammars)) if grammars else data
 
+    def _run(self, cls: type[Command]) -> Report:
+        """A command that has a tab."""
+        data = self._weighted() if WEIGHTS in cls.options else self.data
+        report = result_of(cls, Request(values_of(cls, self.settings.given(cls)), [data]))
+        assert isinstance(report, Report)
+        return report
+
+    def _score(self) -> Report:
+        data, own = self._weighted(), self.settings.model_options
+        tolerance = QUICK if self.settings.quick else own.tolerance
+        return Report(data, score_all(data, own.model, None, own.noise, tolerance, own.option))
+
     def report(self, detail: str) -> tuple[Report, str]:
         """The results in the present mode, and the command that gives them."""
-        own = self.settings
+        own, remembered, key = self.settings, self.tab.remembered, self._fit_key
+        if cls := own.tab:
+            return remembered(
+                "command", key + self._key("command", "fields", "weights"), lambda: self._run(cls)
+            ), cls.name
         if own.mode == "fit" and detail == "diagnostics":
-            return self.tab.remembered(
-                detail, self._fit_key, lambda: diagnosis_report(Diagnosis(self.fits))
-            ), "diagnose"
+            return remembered(detail, key, lambda: diagnosis_report(Diagnosis(self.fits))), "diagnose"
         if own.mode == "fit":
-            return self.tab.remembered(
-                "fit", self._fit_key, lambda: comparison_report(Comparison([self.fits]))
-            ), "compare"
-        if own.mode != "score":
-            return Report(self.data), "show"
-
-        def score() -> Report:
-            data, (noise, tolerance) = self._weighted(), own.numbers()
-            return Report(
-                data, score_all(data, own.models, None, noise, QUICK if own.quick else tolerance, own.options)
-            )
-
-        kind = "quick" if own.quick else "score"
-        return self.tab.remembered(kind, self._fit_key + self._key("weights"), score), "score"
+            return remembered("fit", key, lambda: comparison_report(Comparison([self.fits]))), "compare"
+        if own.mode == "score":
+            return remembered("quick" if own.quick else "score", key + self._key("weights"), self._score), "score"
+        return Report(self.data), "show"
 
     def view(self) -> dict[str, Any]:
         own = self.settings
         report, verb = self.report(own.view)
-        wanted = own.numbers()[1] or min(
-            (g.tolerance or DEFAULT_TOLERANCE for g in self.data.grammars), default=DEFAULT_TOLERANCE
-        )
-        rough = own.quick and any(s.error is not None and s.error.max() > wanted for s in report.scored)
-        reply: dict[str, Any] = {
-            "file": replies.file(self.data),
-            "page": own.page,
-            **replies.weights(self.data, report.scored),
-        }
+        reply: dict[str, Any] = {"file": replies.file(self.data), "page": own.page, "rough": self._is_rough(report)}
+        if not own.tab:
+            reply |= replies.weights(self.data, report.scored)
+        if own.view == "reading":
+            report, verb = reading_report(self.data), "show"
         notes = report.all_notes()
         if own.view == "tableaux":
             reply |= replies.tableaux(report.data, report.scored, own.page, own.find)
             notes += [*reply["table"].pop("notes"), *(settings_lines(report.scored) if report.scored else ())]
-        elif own.view == "reading":
-            shown, verb = reading_report(self.data), "show"
-            reply["html"], notes = sections_html(shown.sections), shown.all_notes()
-        elif own.view == "charts":
-            reply["html"] = sections_html([Section("Charts", charts_of(report) or ["Compute or fit first."])])
-        elif own.view == "fit":
-            plain = (replace(s, blocks=[b for b in s.blocks if not isinstance(b, Chart)]) for s in report.sections)
-            reply["html"] = sections_html(plain)
         else:
-            found = [section for section in report.sections if section.in_terminal]
-            reply["html"] = sections_html(sorted(found, key=lambda section: not section.leads))
-        command = replace(own, weights={}) if verb == "show" else own
-        return {**reply, "rough": rough, "notes": notes, "command": command.command(verb, self.names)}
+            reply["html"] = sections_html(self._sections(report))
+        return {**reply, "notes": notes, "command": same_command(own, verb, self.names)}
+
+    def _is_rough(self, report: Report) -> bool:
+        if not self.settings.quick or self.settings.tab:
+            return False
+        stored = [grammar.tolerance or DEFAULT_TOLERANCE for grammar in self.data.grammars]
+        wanted = self.settings.model_options.tolerance or min(stored, default=DEFAULT_TOLERANCE)
+        return any(scored.error is not None and scored.error.max() > wanted for scored in report.scored)
+
+    def _sections(self, report: Report) -> list[Section]:
+        view = self.settings.view
+        if view == "charts":
+            return [Section("Charts", charts_of(report) or ["Compute or fit first."])]
+        if view == "fit":
+            return [replace(s, blocks=[b for b in s.blocks if not isinstance(b, Chart)]) for s in report.sections]
+        sections = [section for section in report.sections if section.in_terminal or self.settings.tab]
+        if self.settings.tab and report.leads_with_tableaux:
+            sections.insert(0, tableaux_section(report))
+        return sorted(sections, key=lambda section: not section.leads)
 
     def explain(self) -> dict[str, Any]:
-        own, data = self.settings, self.data
+        own, data, models = self.settings, self.data, self.settings.model_options
         if not 0 <= own.tableau < len(data):
             raise HGInteropError("There is no such tableau. Open the file again.")
-        if refit := own.mode == "fit" or (not own.weights and not data.grammars and data.frequencies.any()):
+        if own.mode == "fit" or (not own.weights and not data.grammars and data.frequencies.any()):
             result = explain_scored(data, own.tableau, [(one.backend, one) for one in self.fits.fitted])
+            command = same_command(own, "explain", self.names, tableau=own.tableau + 1, fit=True)
         else:
-            noise, tolerance = own.numbers()
-            result = explain(
-                self._weighted(),
-                own.tableau + 1,
-                None,
-                own.models,
-                noise=noise,
-                tolerance=tolerance,
-                options=own.options,
-            )
+            settings: dict[str, Any] = {"noise": models.noise, "tolerance": models.tolerance, "options": models.option}
+            result = explain(self._weighted(), own.tableau + 1, None, models.model, **settings)
+            command = same_command(replace(own, fitting={}), "explain", self.names, tableau=own.tableau + 1)
         report = explanation_report(result)
-        words = ["--tableau", str(own.tableau + 1), *["--fit"] * bool(refit)]
-        command = replace(own, fitting=own.fitting if refit else {}).command("explain", self.names, *words)
         return {"html": sections_html(report.sections), "notes": report.all_notes(), "command": command}
 
     def export(self) -> dict[str, Any]:
@@ -186,11 +190,9 @@ class Actions:
             raise HGInteropError("Choose a format from the list.")
         report, verb = self.report("diagnostics" if own.suffix == "html" else own.view)
         suffix = "xlsm" if own.suffix == "xlsx" and source.suffix.casefold() == ".xlsm" else own.suffix
-        name = f"{source.stem}-{ENDINGS.get(own.mode, 'converted')}.{suffix}"
+        name = f"{source.stem}-{own.command or ENDINGS.get(own.mode, 'converted')}.{suffix}"
         files, notes = output.render(report, name, WriteOptions())
-        command = (
-            own.command("convert", self.names, name) if verb == "show" else own.command(verb, self.names, "-o", name)
-        )
+        command = same_command(own, "convert" if verb == "show" else verb, self.names, output=name)
         content = files[next(iter(files))]
         if len(files) > 1:
             with zipfile.ZipFile(buffer := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:

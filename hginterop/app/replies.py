@@ -50,7 +50,7 @@ def weights(data: Tableaux, scored: Sequence[Scored]) -> dict[str, Any]:
     columns = [
         {
             "model": g.model,
-            "title": titles.get(g.model or "", g.model or "") * (len(grammars) > 1),
+            "title": titles.get(g.model or "", g.model or "") if len(grammars) > 1 else "",
             "shown": [f"{weight:z.2f}" if g.remarks else f"{weight:z.6g}" for weight in g.weights],
             "exact": list(map(repr, g.weights)),
             "remarks": g.remarks,
@@ -94,10 +94,11 @@ def tableaux(data: Tableaux, scored: Sequence[Scored], page: int, find: str) -> 
         }
         for column in table.columns
     ]
-    notes = [*table.notes, *[f'No input holds "{find}".'] * bool(wanted and found is None)]
-    notes += [f"Only the first {len(table):,} candidates are shown. The workbook has them all."] * (
-        len(table) == LONGEST_TABLEAU
-    )
+    notes = list(table.notes)
+    if wanted and found is None:
+        notes.append(f'No input holds "{find}".')
+    if len(table) == LONGEST_TABLEAU:
+        notes.append(f"Only the first {len(table):,} candidates are shown. The workbook has them all.")
     body = {"columns": columns, "opens": [0, *table.breaks], "first": shown.start, "notes": notes}
     return {"page": page, "pages": len(starts) - 1, "table": body}
 

@@ -14,14 +14,17 @@ from flask.typing import ResponseReturnValue
 from waitress.server import create_server as waitress_server
 from werkzeug.exceptions import HTTPException
 
-from hginterop.app import replies
+from hginterop.app import controls, replies
 from hginterop.app.actions import Actions
-from hginterop.app.settings import Settings, controls
+from hginterop.app.settings import Settings
 from hginterop.app.tabs import Superseded, Tab, Tabs
 from hginterop.errors import HGInteropError
 from hginterop.formats.size_limits import FILE_BYTES
 from hginterop.formats.workbook.template import template
 from hginterop.models import DEFAULT_MODELS
+from hginterop.options import kinds
+from hginterop.options.models import WEIGHTS
+from hginterop.options.naming import speaking
 from hginterop.report.build.installed import installed
 from hginterop.report.output import suffixes
 from hginterop.report.render.page import stylesheet
@@ -49,17 +52,24 @@ _SETTINGS_BYTES = 2**21
 def create_app(port: int) -> Flask:
     for suffix, kind in STATIC_TYPES.items():
         mimetypes.add_type(kind, suffix)
-    app, tabs = Flask(__name__), Tabs()
+    app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = FILE_BYTES
+    _add_guards(app, port)
+    _add_pages(app)
+    tabs = Tabs()
+    _add_work(app, tabs)
+    _add_tab_controls(app, tabs)
+    return app
+
+
+def _add_guards(app: Flask, port: int) -> None:
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
 
     @app.before_request
     def guard() -> None:
         host, origin = request.headers.get("Host"), request.headers.get("Origin")
-        foreign = origin not in (None, f"http://{host}") or request.headers.get("Sec-Fetch-Site", "none") not in (
-            "none",
-            "same-origin",
-        )
+        site = request.headers.get("Sec-Fetch-Site", "none")
+        foreign = origin not in (None, f"http://{host}") or site not in ("none", "same-origin")
         # Another site's page can't add a header of its own without asking first, and we never agree.
         if host not in hosts or foreign or (request.method == "POST" and "X-Hginterop" not in request.headers):
             abort(403, "hginterop answers only its own page, at the address that it printed.")
@@ -73,12 +83,22 @@ def create_app(port: int) -> Flask:
     def refuse(error: HTTPException) -> ResponseReturnValue:
         return {"message": error.description}, error.code or 500
 
+
+def _add_pages(app: Flask) -> None:
     @app.get("/")
     def index() -> str:
         found = installed()
         usual = [model for name in DEFAULT_MODELS for model in found["models"] if model["name"] == name]
-        given = {"examples": EXAMPLES, "usual": usual, "suffixes": suffixes()}
-        return render_template("index.html", **found, **controls(found["models"]), **given)
+        return render_template(
+            "index.html",
+            **found,
+            examples=EXAMPLES,
+            usual=usual,
+            suffixes=suffixes(),
+            controls=controls,
+            switch=kinds.SWITCH,
+            weights=WEIGHTS,
+        )
 
     @app.get("/report.css")
     def styles() -> Response:
@@ -94,34 +114,48 @@ def create_app(port: int) -> Flask:
     def starter() -> Response:
         return _attachment("tableaux.xlsx", template())
 
-    def known(key: UUID) -> Tab:
-        return tabs.get(key) or abort(410, "This tab's file has been forgotten. Open it again.")
 
+def _known(tabs: Tabs, key: UUID) -> Tab:
+    return tabs.get(key) or abort(410, "This tab's file has been forgotten. Open it again.")
+
+
+def _add_work(app: Flask, tabs: Tabs) -> None:
     @app.post("/tabs/<uuid:key>/file")
     def receive(key: UUID) -> ResponseReturnValue:
         name = re.sub(r"[\x00-\x1f\x7f]", " ", re.split(r"[/\\]", request.args.get("name", ""))[-1])[-200:].strip(". ")
         content, tab = request.get_data(cache=False), tabs.get(key, create=True)
         assert tab
-        return _answer(tab, lambda: tab.receive(_turn(), name or "tableaux", content) or {})  # type: ignore[func-returns-value]
+
+        def work() -> Any:
+            tab.receive(_turn(), name or "tableaux", content)
+            return {}
+
+        return _answer(tab, work)
 
     @app.post("/tabs/<uuid:key>/<any(view, explain, export):action>")
     def act(key: UUID, action: str) -> ResponseReturnValue:
-        tab, request.max_content_length = known(key), _SETTINGS_BYTES
+        tab, request.max_content_length = _known(tabs, key), _SETTINGS_BYTES
         sent = request.get_json(force=True)
 
         def work() -> Any:
             with tab.working(_turn()):
-                return getattr(Actions(tab, Settings.of(sent)), action)() if tab.files else abort(410)
+                if not tab.files:
+                    abort(410)
+                settings = Settings.of(sent)
+                with speaking(controls.Page(settings.tab)):
+                    return getattr(Actions(tab, settings), action)()
 
         return _answer(tab, work)
 
+
+def _add_tab_controls(app: Flask, tabs: Tabs) -> None:
     @app.post("/tabs/<uuid:key>/progress")
     def progress(key: UUID) -> ResponseReturnValue:
         return tab.progress if (tab := tabs.get(key)) else {}
 
     @app.post("/tabs/<uuid:key>/cancel")
     def cancel(key: UUID) -> ResponseReturnValue:
-        known(key).supersede(_turn())
+        _known(tabs, key).supersede(_turn())
         return {}
 
     @app.post("/tabs/<uuid:key>/close")
@@ -131,9 +165,7 @@ def create_app(port: int) -> Flask:
 
     @app.get("/tabs/<uuid:key>/download")
     def download(key: UUID) -> Response:
-        return _attachment(*(known(key).download or abort(404)))
-
-    return app
+        return _attachment(*(_known(tabs, key).download or abort(404)))
 
 
 def _turn() -> int:

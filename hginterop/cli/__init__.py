@@ -5,12 +5,10 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any
 
 from hginterop.cli.parsing import parse
 from hginterop.commands.running import run_command
-from hginterop.errors import HGInteropError, suggestion
+from hginterop.errors import HGInteropError
 from hginterop.options.flags import CommandLine
 from hginterop.options.naming import speaking
 

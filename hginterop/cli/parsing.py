@@ -64,10 +64,22 @@ def _literal(text: str) -> str:
     return text.replace("%", "%%")
 
 
+def _usage(cls: type[Command]) -> str:
+    files = {"one": ["FILE"], "several": ["FILE [FILE ...]"], "nothing": []}[cls.reads]
+    argument = [_placeholder(own) for own in cls.options if own.name == cls.argument]
+    return " ".join(["%(prog)s", *files, *argument, "[options]"])
+
+
+def _placeholder(own: Option) -> str:
+    return "{" + ",".join(own.choices) + "}" if own.choices else own.placeholder or own.takes.placeholder
+
+
 def _parser(cls: type[Command]) -> argparse.ArgumentParser:
+    options = options_of(cls)
     example = cls.example or f"hginterop {cls.name} tableaux.xlsx"
     parser = argparse.ArgumentParser(
         prog=f"hginterop {cls.name}",
+        usage=_usage(cls),
         description="\n".join(line.strip() for line in (cls.__doc__ or "").splitlines()),
         epilog="example:\n" + "\n".join(f"  {line}" for line in example.splitlines()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -76,9 +88,9 @@ def _parser(cls: type[Command]) -> argparse.ArgumentParser:
     if cls.reads != "nothing":
         parser.add_argument("files", nargs=1 if cls.reads == "one" else "+", metavar="FILE", help=FILE_HELP)
     groups: dict[str, Any] = {"": parser}
-    for own in options_of(cls):
+    for own in options:
         if own.name == cls.argument:
-            parser.add_argument(own.name, metavar=own.placeholder or own.takes.placeholder, help=_literal(own.help))
+            parser.add_argument(own.name, metavar=_placeholder(own), help=_literal(own.help))
             continue
         if own.group not in groups:
             groups[own.group] = parser.add_argument_group(own.group)
@@ -94,10 +106,9 @@ def _shape(own: Option) -> dict[str, Any]:
     text = _literal(own.described)
     if own.takes is kinds.SWITCH:
         return {"action": argparse.BooleanOptionalAction if own.default else "store_true", "help": text}
-    placeholder = "{" + ",".join(own.choices) + "}" if own.choices else own.placeholder or own.takes.placeholder
     if own.takes.repeats:
-        return {"action": "append", "metavar": placeholder, "help": f"{text}; repeatable"}
-    return {"metavar": placeholder, "help": text}
+        return {"action": "append", "metavar": _placeholder(own), "help": f"{text}; repeatable"}
+    return {"metavar": _placeholder(own), "help": text}
 
 
 def _attach_values(words: list[str], options: tuple[Option, ...]) -> list[str]:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hginterop
-from hginterop.cli import COMMANDS
+from hginterop.commands import ORDER
 from tests.support import SCHWA, THREE, corpus_file, run
 
 SUPPLEMENT = {
@@ -98,7 +98,7 @@ def test_bad_requests_say_what_to_do(words, complaint):
     assert not done.out
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", ORDER)
 def test_help_shows_an_example(command):
     assert f"example:\n  hginterop {command}" in run(command, "--help").out
 

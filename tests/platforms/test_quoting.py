@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from hginterop.app.footer import same_command
 from hginterop.app.quoting import command_line, for_cmd
 from hginterop.app.settings import Settings
 
@@ -49,7 +50,7 @@ def test_a_word_arrives_as_it_was_and_leaves_the_next_alone(word, tmp_path):
 
 
 def test_the_pages_command_is_quoted(tmp_path):
-    line = Settings(reading={"sheet": "a|b"}).command("show", ["Q&A.xlsx"])
+    line = same_command(Settings(reading={"sheet": "a|b"}), "show", ["Q&A.xlsx"])
     assert received(line, tmp_path) == ["hginterop", "show", "Q&A.xlsx", "--sheet", "a|b"]
 
 

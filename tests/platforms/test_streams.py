@@ -38,9 +38,9 @@ def test_a_full_output_is_an_error_of_one_line(words):
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "Full", "a file"), OSError(errno.EMFILE, "Too many")])
 def test_other_failures_are_not_blamed_on_the_output(monkeypatch, error):
-    def fail(_):
+    def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr("hginterop.cli.plugins.run", fail)
+    monkeypatch.setattr("hginterop.cli.printing.show", fail)
     with pytest.raises(OSError, match=error.strerror):
         run("plugins")

@@ -7,15 +7,16 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const STEP = 0.1;
 
 // `mode` is "read", "score" or "fit". `edited` says that the weights are the user's own, not the file's or a fit's.
+// `command` is that of the open tab, if the tab is a command's.
 let state;
 let shown = null;
 
 function group(name) {
   const settings = {};
-  for (const field of all(`[data-group=${name}]`)) {
+  for (const field of all(`[data-group="${name}"]`)) {
     if (field.closest("[data-models]")?.hidden) continue;
     if (field.type === "checkbox") {
-      if (field.checked) settings[field.name] = true;
+      if (field.checked !== field.defaultChecked) settings[field.name] = field.checked;
     } else if (field.value.trim()) {
       settings[field.name] = field.type === "textarea" ? field.value.split("\n").filter((line) => line.trim()) : field.value;
     }
@@ -35,6 +36,8 @@ function settings(extra) {
   return {
     mode: state.mode,
     view: state.view,
+    command: state.command,
+    fields: group(`command-${state.command}`),
     page: state.page,
     reading: group("reading"),
     models: state.known ? chosenModels() : null,
@@ -124,21 +127,26 @@ function showFile(file) {
   $("views").hidden = false;
 }
 
+function showTab() {
+  for (const tab of all("[role=tab]")) {
+    const selected = tab.id === `tab-${state.view}`;
+    Object.assign(tab, { ariaSelected: selected, tabIndex: selected ? 0 : -1 });
+    if (selected) $("panel").setAttribute("aria-labelledby", tab.id);
+  }
+  for (const fields of all("[data-fields]")) fields.hidden = fields.dataset.fields !== state.command;
+}
+
 function showView(reply) {
   if (!state.known) showFile(reply.file);
   state.page = reply.page;
-  if (!(state.edited && state.mode === "score")) {
+  if (reply.weights && !(state.edited && state.mode === "score")) {
     state.edited = false;
     state.columns = reply.weights;
     $("weights-title").textContent = reply.weights_title;
     $("loose").hidden = !reply.weights.some((column) => column.loose.includes(true));
     $("weights").replaceChildren(weightsGrid(state.known.constraints, reply.weights));
   }
-  for (const tab of all("[role=tab]")) {
-    const selected = tab.id === `tab-${state.view}`;
-    Object.assign(tab, { ariaSelected: selected, tabIndex: selected ? 0 : -1 });
-    if (selected) $("panel").setAttribute("aria-labelledby", tab.id);
-  }
+  showTab();
   $("pager").hidden = !reply.table;
   if (reply.table) {
     $("paging").hidden = reply.pages === 1;
@@ -152,15 +160,16 @@ function showView(reply) {
   const next = state.mode !== "read" ? "download" : state.known.has_weights || !state.known.has_frequencies ? "score" : "fit";
   for (const id of ["score", "fit", "download"]) $(id).classList.toggle("primary", id === next);
   showStale(false);
-  $("download").disabled = $("download-report").disabled = state.mode === "read";
-  shown = { mode: state.mode, view: state.view };
+  $("download").disabled = $("download-report").disabled = state.mode === "read" && !state.command;
+  shown = { mode: state.mode, view: state.view, command: state.command };
   return next;
 }
 
 async function update(changes = {}, extra = {}) {
   Object.assign(state, changes);
+  state.command = $(`tab-${state.view}`).dataset.command;
   $("saved").hidden = true;
-  let reply = await ask("view", { ...extra, quick: state.mode === "score" });
+  let reply = await ask("view", { ...extra, quick: state.mode === "score" && !state.command });
   if (reply?.rough) {
     showView(reply);
     // The pause leaves the cores to the browser while it draws, and to the next keystroke.
@@ -183,7 +192,7 @@ async function reread() {
 function open(files) {
   if (!files.length) return;
   server.hold(files);
-  for (const field of all("aside [data-group], #tolerance, #find")) Object.assign(field, { value: "", checked: false });
+  for (const field of all("[data-group], #tolerance, #find")) Object.assign(field, { value: "", checked: field.defaultChecked });
   $("file-name").textContent = files.map((file) => file.name).join(", ");
   $("problem").hidden = $("start").hidden = true;
   $("work").hidden = $("another").hidden = false;
@@ -212,10 +221,24 @@ async function download(suffix) {
   $("command").textContent = reply.command;
 }
 
+// The open view stays if it follows from the weights.
+const viewOfWeights = () => (state.view === "charts" || "weights" in $(`tab-${state.view}`).dataset ? state.view : "tableaux");
+
+// After a fit the fields hold its weights, and those are what the user is taken to mean.
+const atTheShownWeights = () => ({ mode: "score", edited: state.edited || state.mode === "fit" || !state.known.has_weights });
+
+function openCommand(tab, view) {
+  update({ view, ...("weights" in tab.dataset ? atTheShownWeights() : {}) });
+  // Its fields show at once, since it may refuse until one is filled in.
+  showTab();
+  $("pager").hidden = true;
+  for (const id of ["view", "notes", "command"]) $(id).replaceChildren();
+}
+
 function editWeight(input) {
   delete input.dataset.exact;
   input.classList.remove("loose");
-  update({ mode: "score", edited: true, view: state.view === "charts" ? "charts" : "tableaux" });
+  update({ mode: "score", edited: true, view: viewOfWeights() });
 }
 
 // Arrow keys nudge a number, as they would in a number field, which would refuse decimal commas.
@@ -250,16 +273,13 @@ addEventListener("drop", (event) => {
   openChosen(event.dataTransfer.files);
 });
 
-$("score").onclick = () => {
-  // After a fit the fields hold its weights, and those are what the button is taken to mean.
-  const edited = state.edited || state.mode === "fit" || !state.known.has_weights;
-  update({ mode: "score", view: "tableaux", edited });
-};
+$("score").onclick = () => update({ view: "tableaux", ...atTheShownWeights() });
 $("fit").onclick = () => update({ mode: "fit", view: "fit" });
 $("cancel").onclick = () => {
   server.cancel();
   showIdle();
   if (state.known) Object.assign(state, shown);
+  showTab();
   showStale(true);
   showProblem({ message: "Cancelled. Press a button or change a setting to go on." });
 };
@@ -272,7 +292,7 @@ $("weights").onkeydown = $("noise").onkeydown = nudge;
 $("noise").oninput = () => {
   if (state.mode === "fit") state.edited = true;
   if (state.known && (state.mode !== "read" || state.known.has_weights)) {
-    update({ mode: "score", view: state.view === "charts" ? "charts" : "tableaux" });
+    update({ mode: "score", view: viewOfWeights() });
   }
 };
 document.querySelector("aside").onchange = ({ target }) => {
@@ -283,13 +303,17 @@ document.querySelector("aside").onchange = ({ target }) => {
 
 for (const tab of all("[role=tab]")) {
   const view = tab.id.replace("tab-", "");
-  tab.onclick = () => update({ view, mode: view === "fit" || view === "diagnostics" ? "fit" : state.mode });
+  tab.onclick = () => {
+    if (tab.dataset.command) openCommand(tab, view);
+    else update({ view, mode: view === "fit" || view === "diagnostics" ? "fit" : state.mode });
+  };
   tab.onkeydown = ({ key }) => {
     const tabs = all("[role=tab]:enabled");
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
     if (step) tabs.at((tabs.indexOf(tab) + step) % tabs.length).focus();
   };
 }
+for (const fields of all("[data-fields]")) fields.onchange = () => update();
 $("previous").onclick = () => update({ page: state.page - 1 });
 $("next").onclick = () => update({ page: state.page + 1 });
 $("find").onchange = () => update({}, { find: $("find").value });
