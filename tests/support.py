@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 from contextlib import redirect_stderr, redirect_stdout
@@ -103,3 +104,17 @@ def libreoffice(path, suffix):
     command = ["soffice", profile, "--headless", "--convert-to", suffix, "--outdir", folder, path]
     subprocess.run(command, check=True, capture_output=True)
     return folder / f"{path.stem}.{suffix}"
+
+
+def from_the_guide(name):
+    """A file that docs/plugins.md shows."""
+    guide = (ROOT / "docs" / "plugins.md").read_text("utf-8")
+    return re.search(rf"`{re.escape(name)}`:\s+```\w+\n(.*?)```", guide, re.DOTALL)[1]
+
+
+def install_plugin(folder, package, group, name, source):
+    """Lay a package out as pip does. A process with `folder` on its PYTHONPATH finds it."""
+    (folder / f"{package}.py").write_text(source, "utf-8")
+    (info := folder / f"{package}-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(f"[hginterop.{group}]\n{name} = {package}\n")

@@ -13,6 +13,7 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, HGInteropError, column_letters
 from hginterop.extending.formats import grammars_to_write
 from hginterop.formats.grid.table import Grid
+from hginterop.formats.praat.objects import is_praat
 from hginterop.formats.sheets import Sheets, is_spreadsheet
 from hginterop.formats.text import text_grid
 from hginterop.report.build.reading import summary
@@ -115,7 +116,7 @@ def refusal(error: HGInteropError, files: Mapping[str, bytes]) -> dict[str, Any]
                 reply["sheets"] = (sheets := Sheets.of(content, place.file)).names
                 grid = sheets.grid(place.sheet) if place.sheet else None
             else:
-                grid = None if b"ooTextFile" in content[:200] else text_grid(content, place.file)[0]
+                grid = None if is_praat(content) else text_grid(content, place.file)[0]
             if grid and place.row is not None:
                 reply["cells"] = _excerpt(grid, place.row, place.column)
     return reply

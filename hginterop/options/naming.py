@@ -19,8 +19,8 @@ class Interface(Protocol):
 
 class Python:
     def option(self, name: str, value: object) -> str:
-        if name in ("output", "json"):
-            return f'hginterop.write(result, "{"OUT.json" if name == "json" else value or "OUT.xlsx"}")'
+        if name == "json" or (name == "output" and value):
+            return f'hginterop.write(result, "{"OUT.json" if name == "json" else value}")'
         if value is None:
             return f"{name}="
         return f'{name}="{value}"' if isinstance(value, str) else f"{name}={value!r}"

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -5,11 +6,19 @@ import sys
 
 import pytest
 
+from tests.support import from_the_guide, install_plugin
+
 
 @pytest.fixture(scope="session")
-def address():
+def address(tmp_path_factory):
+    """That of a server which has the guide's command installed."""
+    install_plugin(
+        folder := tmp_path_factory.mktemp("plugins"), "tally", "commands", "tally", from_the_guide("tally.py")
+    )
     command = [sys.executable, "-m", "hginterop", "app", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env={**os.environ, "PYTHONPATH": str(folder)}
+    ) as server:
         yield re.search(r"http://\S+", server.stdout.readline())[0]
         server.terminate()
 

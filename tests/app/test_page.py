@@ -1,13 +1,15 @@
 """The main flows, in a real browser."""
 
 import shlex
+import shutil
 
 import numpy as np
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 import hginterop
-from tests.support import run
+from tests.support import SCHWA, run
 from tests.workbook.solver import ours, solver_workbook
 
 
@@ -105,3 +107,38 @@ def test_long_work_on_a_large_file_shows_progress_and_can_be_cancelled(page, tmp
     page.uncheck("#models input[value=nhg]")
     page.click("#score")
     expect(page.locator("#view")).to_contain_text("Normal MaxEnt", timeout=20_000)
+
+
+def test_a_plugins_command_has_a_tab_with_its_fields(page, tmp_path):
+    page.click("text=Three candidates")
+    page.get_by_role("tab", name="Tally").click()
+    counts = page.locator("#view td.number")
+    expect(counts).to_have_text(["1", "2", "1"])
+    page.get_by_label("At least").fill("0")
+    page.keyboard.press("Enter")
+    expect(page.locator("#problem")).to_have_text("“At least” must be 1 or more")
+    expect(page.locator("#download")).to_be_disabled()
+    page.get_by_label("At least").fill("2")
+    page.keyboard.press("Enter")
+    expect(counts).to_have_text(["0", "1", "0"])
+    assert shlex.split(page.inner_text("#command")) == ["hginterop", "tally", "three-candidates.txt", "--at-least", "2"]
+    sheet = openpyxl.load_workbook(downloaded(page, "#download", tmp_path))["Tally"]
+    assert ("C2", 1) in [row[:2] for row in sheet.values]
+
+
+def test_simulating_from_a_fit_gives_what_its_command_does(page, tmp_path, monkeypatch):
+    page.click("text=French schwa")
+    for model in ("nhg", "normal-maxent"):
+        page.uncheck(f"#models input[value={model}]")
+    page.click("#fit")
+    expect(page.locator("#weights-title")).to_have_text("Fitted weights")
+    page.get_by_role("tab", name="Simulate").click()
+    page.get_by_label("Observations to draw").fill("1000000")
+    page.keyboard.press("Enter")
+    expect(page.locator("#command")).to_contain_text("--sample-size 1000000")
+    drawn = hginterop.read(path := downloaded(page, "#download-other", tmp_path))
+    assert drawn.observed == pytest.approx(hginterop.fit(hginterop.read(SCHWA), "maxent").probabilities, abs=0.003)
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SCHWA, tmp_path)
+    assert run(*shlex.split(page.inner_text("#command"))[1:]).status == 0
+    assert (tmp_path / path.name).read_bytes() == path.read_bytes()

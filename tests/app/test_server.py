@@ -48,6 +48,11 @@ def test_foreign_requests_are_refused(tab, headers):
         {"reading": {"frequencies": str(SCHWA)}},
         {"fitting": {"prior": str(SCHWA)}},
         {"weights": str(SCHWA)},
+        {"command": "simulate", "fields": {"weights": str(SCHWA)}},
+        {"command": "simulate", "fields": {"output": ["out.txt"]}},
+        {"command": "template"},
+        {"command": "fit", "fields": {"predict": str(SCHWA)}},
+        {"options": {"prior": str(SCHWA)}},
         {"page": "x"},
         [],
     ],
@@ -78,3 +83,16 @@ def test_a_busy_port_gives_another_on_loopback():
         assert server.effective_host == "127.0.0.1"
         assert int(server.effective_port) != busy.getsockname()[1]
         server.close()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"fitting": {"prior_sd": "1,000"}}, 'For “Prior\'s SD”, "1,000" may be 1000 or 1.'),
+        ({"fitting": {"prior_mean": "2"}}, "add “Prior's SD”"),
+        ({"noise": "much"}, 'For “Noise (SD)”, "much" is not a number.'),
+        ({"mode": "score", "weights": {"maxent": ["1,296", *"11111"]}}, '"1,296" may be 1296 or 1.296.'),
+    ],
+)
+def test_a_message_names_the_pages_own_field(tab, settings, message):
+    assert message in tab("view", json={"mode": "fit", **settings}).json["message"]

@@ -8,10 +8,12 @@ import site
 import subprocess
 import urllib.request
 import venv
+from contextlib import contextmanager
+from uuid import uuid4
 
 import pytest
 
-from tests.support import ROOT, SCHWA
+from tests.support import ROOT, SCHWA, THREE, from_the_guide
 
 
 class Environment:
@@ -35,6 +37,19 @@ class Environment:
     def pip(self, *words):
         return self.call("python", "-m", "pip", "--quiet", *words)
 
+    @contextmanager
+    def page(self):
+        """A function that sends a request to a running `hginterop app`, and returns the reply."""
+        command = [self.programs / "hginterop", "app", "--port", "0", "--no-browser"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
+            try:
+                address = re.search(r"http://\S+", app.stdout.readline())[0]
+                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                direct.addheaders = [("X-Hginterop", "page")]
+                yield lambda path, body=None: direct.open(address + path, body).read()
+            finally:
+                app.terminate()
+
 
 @pytest.fixture
 def copy(tmp_path):
@@ -47,28 +62,20 @@ def copy(tmp_path):
     return folder
 
 
-def test_from_a_wheel_with_the_page_and_the_guides_plugin(tmp_path, copy):
+def test_from_a_wheel_with_the_page_and_the_guides_plugins(tmp_path, copy):
     env = Environment(tmp_path)
     env.pip("wheel", "--no-deps", "--wheel-dir", "dist", copy)
     env.pip("install", *(tmp_path / "dist").glob("*.whl"))
     shutil.rmtree(copy)
     env.call("hginterop", "template", "t.xlsx")
     assert "Deviance" in env.call("hginterop", "fit", "t.xlsx", "-o", "out.xlsx", "-o", "out.html")
-    with subprocess.Popen(
-        [env.programs / "hginterop", "app", "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True
-    ) as app:
-        try:
-            address = re.search(r"http://\S+", app.stdout.readline())[0]
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for path in ("", "static/app.js", "report.css", "template.xlsx", "examples/french-schwa.txt"):
-                assert direct.open(address + path).read()
-        finally:
-            app.terminate()
+    with env.page() as send:
+        for path in ("", "static/app.js", "report.css", "template.xlsx", "examples/french-schwa.txt"):
+            assert send(path)
 
     (plugin := tmp_path / "lapsing").mkdir()
-    guide = (ROOT / "docs" / "plugins.md").read_text("utf-8")
-    for name, text in re.findall(r"`(lapsing\.py|pyproject\.toml)`:\s+```\w+\n(.*?)```", guide, re.DOTALL):
-        (plugin / name).write_text(text)
+    for name in ("lapsing.py", "pyproject.toml"):
+        (plugin / name).write_text(from_the_guide(name))
     assert len((plugin / "lapsing.py").read_text().splitlines()) < 30
     env.pip("install", plugin)
     words = [SCHWA, "--model", "lapsing", "--json", "--option"]
@@ -76,6 +83,20 @@ def test_from_a_wheel_with_the_page_and_the_guides_plugin(tmp_path, copy):
     assert scored["models"]["lapsing"]["probabilities"] == pytest.approx([0.5] * 16)
     fitted = json.loads(env.call("hginterop", "fit", *words, "lapse=0"))
     assert fitted["models"]["lapsing"]["deviance"] == pytest.approx(14.64, abs=0.01)
+
+    (plugin := tmp_path / "tally").mkdir()
+    (plugin / "tally.py").write_text(from_the_guide("tally.py"))
+    recipe = from_the_guide("pyproject.toml").replace("lapsing", "tally").replace(".models", ".commands")
+    (plugin / "pyproject.toml").write_text(recipe)
+    assert len((plugin / "tally.py").read_text().splitlines() + recipe.splitlines()) < 40
+    env.pip("install", plugin)
+    assert json.loads(env.call("hginterop", "tally", THREE, "--at-least", "2", "--json"))["tally"] == [0, 1, 0]
+    with env.page() as send:
+        assert b">Tally</button>" in send("")
+        send(f"tabs/{(tab := uuid4())}/file?name=a.txt", THREE.read_bytes())
+        settings = {"view": "command-tally", "command": "tally", "fields": {"at_least": "2"}}
+        reply = json.loads(send(f"tabs/{tab}/view", json.dumps(settings).encode()))
+        assert re.findall(r">(\d)</td>", reply["html"]) == ["0", "1", "0"]
 
 
 def test_from_a_git_url(tmp_path, copy):

@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 
 from hginterop.extending import hooks as hookspecs
-from tests.support import ROOT, SCHWA, THREE
+from tests.support import ROOT, SCHWA, THREE, from_the_guide, install_plugin, workbook
 
 MODULE = """
 import numpy as np
@@ -27,14 +28,39 @@ def register_models(register):
 UNIFORM = "return np.full(len(violations), -np.log(len(violations)))"
 
 
+COMMAND = """
+import hginterop
+
+class Own(hginterop.Command):
+    name = "own"
+    options = {options}
+
+    def run(self, request):
+        {body}
+
+@hginterop.hookimpl
+def register_commands(register):
+    register(Own)
+"""
+TITLES = """
+import hginterop
+
+class Titles(hginterop.Format):
+    name = "titles"
+
+    def write_report(self, report, options):
+        return hginterop.Written(",".join(section.title for section in report.sections).encode())
+
+@hginterop.hookimpl
+def register_formats(register):
+    register(Titles)
+"""
+
+
 @pytest.fixture
 def install(tmp_path):
-    def install(package, name, source):
-        (tmp_path / f"{package}.py").write_text(source)
-        info = tmp_path / f"{package}-1.0.dist-info"
-        info.mkdir()
-        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
-        (info / "entry_points.txt").write_text(f"[hginterop.models]\n{name} = {package}\n")
+    def install(package, name, source, group="models"):
+        install_plugin(tmp_path, package, group, name, source)
 
     return install
 
@@ -105,6 +131,67 @@ def test_two_plugins_claiming_one_name(install, command):
 def test_a_class_must_have_its_entry_points_name(install, command):
     install("muddled", "mine", MODULE.format(name="nhg", body=UNIFORM))
     assert 'registers "nhg"' in command("plugins").stderr
+
+
+def test_a_commands_report_goes_to_help_the_terminal_json_and_the_users_workbook(install, command, tmp_path):
+    install("tally", "tally", from_the_guide("tally.py"), "commands")
+    assert "count the candidates that violate each constraint" in command("--help").stdout
+    assert "the fewest violations that count (default 1)" in command("tally", "--help").stdout
+    rows = [["Input", "Output", "Frequency", "A", "B"], ["x", "a", 1, 2, 1], ["", "b", 3, 0, 1], ["", "c", 0, 3, 2]]
+    book = workbook(tmp_path / "a.xlsx", rows, Mine=[["kept"]])
+    assert json.loads(command("tally", book, "--at-least", "2", "--json").stdout)["tally"] == [2, 1]
+    assert command("tally", book, "-o", book).stdout.split()[-4:] == ["A", "2", "B", "3"]
+    saved = openpyxl.load_workbook(book)
+    assert saved["Mine"]["A1"].value == "kept"
+    assert ("B", 3) in [row[:2] for row in saved["Tally"].values]
+    assert "--at-least must be 1 or more" in command("tally", book, "--at-least", "0").stderr
+
+
+def test_a_commands_output_is_refused_before_its_work(install, command, tmp_path):
+    install("own", "own", COMMAND.format(options=(), body="raise KeyError('worked')"), "commands")
+    thesis = workbook(tmp_path / "thesis.xlsx", [["mine"]])
+    assert "may hold your work" in command("own", THREE, "-o", thesis).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "body", "complaint"),
+    [
+        ((), "raise KeyError('oops')", "KeyError"),
+        ((), "return 'done'", "must return a hginterop.Report, not str"),
+        ((), "hginterop.Table('t', [hginterop.Column('a', [1]), hginterop.Column('b', [])])", "one length"),
+        ("(hginterop.Option('sheet', '', ''),)", "pass", "names are taken: sheet"),
+        ("hginterop.Option('n', 1, '')", "pass", "a tuple"),
+    ],
+)
+def test_a_faulty_command_is_named(install, command, options, body, complaint):
+    install("faulty", "own", COMMAND.format(options=options, body=body), "commands")
+    done = command("own", THREE)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert 'the command "own" (from faulty)' in done.stderr
+    assert complaint in done.stderr
+
+
+def test_a_command_that_does_not_load_leaves_the_others_working(install, command):
+    install("broken", "own", "import no_such_library", "commands")
+    assert "it does not load" in command("--help").stdout
+    assert command("show", THREE).returncode == 0
+    assert "no_such_library" in command("own", THREE).stderr
+
+
+def test_a_switch_that_is_on_can_be_turned_off(install, command):
+    body = "return hginterop.Report(request.data, figures={'on': request['tidy']})"
+    install(
+        "own", "own", COMMAND.format(options="(hginterop.Option('tidy', True, '100% tidy'),)", body=body), "commands"
+    )
+    assert json.loads(command("own", THREE, "--json").stdout)["on"] is True
+    assert json.loads(command("own", THREE, "--json", "--no-tidy").stdout)["on"] is False
+    assert "100% tidy" in command("own", "--help").stdout
+
+
+def test_a_third_partys_format_writes_any_report(install, command, tmp_path):
+    install("titles", "titles", TITLES, "formats")
+    assert command("diagnose", SCHWA, "--model", "maxent", "-o", tmp_path / "a.titles").returncode == 0
+    assert "Conclusion" in (tmp_path / "a.titles").read_text().split(",")
 
 
 def test_every_hook_has_docs():

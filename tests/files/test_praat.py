@@ -42,7 +42,7 @@ def test_rankings_and_log_weights_are_never_taken_for_weights(tmp_path, strategy
 def test_a_missing_plugin_is_named(tmp_path, monkeypatch):
     from hginterop.extending.registry import Registry
 
-    models = Registry("model", hginterop.Backend)
+    models = Registry("model", "Backend")
     models._declared.pop("stochastic-ot", None)
     monkeypatch.setattr("hginterop.extending.registry.models", models)
     assert "pip install ./plugins/stochastic-ot" in run("score", grammar(tmp_path, "OptimalityTheory")).err

@@ -60,7 +60,7 @@ def test_maxent_ots_example_with_and_without_a_prior():
 
 def test_prior_files(tmp_path):
     (path := tmp_path / "p.txt").write_text("Max\t0\t8\nCoda\t0\t8")
-    with pytest.raises(hginterop.HGInteropError, match="--prior-kind"):
+    with pytest.raises(hginterop.HGInteropError, match="prior_kind="):
         hginterop.fit(coda(), prior=path)
     expected = pytest.approx([2.590525, 1.709999], abs=1e-4)
     assert hginterop.fit(coda(), prior=path, prior_kind="variance").weights == expected
