@@ -31,6 +31,7 @@ from hginterop.formats.praat.frequencies import holds_only_frequencies, with_fre
 from hginterop.options.files import ReadOptions, WriteOptions
 from hginterop.options.fitting import FitOptions
 from hginterop.options.models import WEIGHTS
+from hginterop.options.naming import named
 from hginterop.report import output
 from hginterop.report.build.charts import charts_of
 from hginterop.report.build.comparison import comparison_report
@@ -89,6 +90,9 @@ class Actions:
     def _weighted(self) -> Tableaux:
         """The tableaux with the typed weights in place of the file's."""
         data, grammars = self.data, []
+        if self.settings.weights and self.settings.fitting.get("leave_out"):
+            # A constraint with a weight of 0 still brings noise, so these weights would not be the fitted grammar.
+            raise HGInteropError(f"{named('leave_out')} acts only in a fit. Empty it to use the weights at the side.")
         for model, texts in self.settings.weights.items():
             (cls,), blank = backend_classes([model]), Grammar((), (), GIVEN)
             if len(texts) != len(data.constraints):

@@ -128,6 +128,7 @@ def test_a_plugins_command_has_a_tab_with_its_fields(page, tmp_path):
 
 def test_simulating_from_a_fit_gives_what_its_command_does(page, tmp_path, monkeypatch):
     page.click("text=French schwa")
+    expect(page.locator("#summary")).to_contain_text("8 tableaux")
     for model in ("nhg", "normal-maxent"):
         page.uncheck(f"#models input[value={model}]")
     page.click("#fit")

@@ -90,6 +90,10 @@ def test_a_busy_port_gives_another_on_loopback():
     [
         ({"fitting": {"prior_sd": "1,000"}}, 'For “Prior\'s SD”, "1,000" may be 1000 or 1.'),
         ({"fitting": {"prior_mean": "2"}}, "add “Prior's SD”"),
+        (
+            {"mode": "score", "weights": {"nhg": [*"111101"]}, "fitting": {"leave_out": ["Dep"]}},
+            "“Leave out” acts only",
+        ),
         ({"noise": "much"}, 'For “Noise (SD)”, "much" is not a number.'),
         ({"mode": "score", "weights": {"maxent": ["1,296", *"11111"]}}, '"1,296" may be 1296 or 1.296.'),
     ],
