@@ -8,6 +8,7 @@ from hginterop.extending import registry
 from hginterop.extending.known_plugins import PRAAT_MODELS, install_hint
 from hginterop.extending.models import DEFAULT_NOISE, DEFAULT_TOLERANCE, Backend
 from hginterop.models import DEFAULT_MODELS
+from hginterop.options.naming import command_named
 
 Model = str | type[Backend]
 """An installed model's name, or a backend class, which need not be installed."""
@@ -40,7 +41,7 @@ def check_options(classes: Sequence[type[Backend]], options: Iterable[str]) -> N
         if name not in known:
             raise HGInteropError(
                 f'there is no option "{name}" for {listing(cls.name for cls in classes)}.{suggestion(name, known)} '
-                '"hginterop plugins" lists each model\'s options.'
+                f"{command_named('plugins')} lists each model's options."
             )
 
 

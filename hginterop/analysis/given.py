@@ -11,9 +11,11 @@ Data = Tableaux | str | os.PathLike[str]
 """Tableaux, or the path of a file of them."""
 
 
-def as_tableaux(data: object) -> Tableaux:
-    """Tableaux as they are, or those in a file, read with the default options."""
+def as_tableaux(data: object, reading: ReadOptions | None = None) -> Tableaux:
+    """Tableaux as they are, or those in a file."""
     if isinstance(data, Tableaux):
+        if reading not in (None, ReadOptions()):
+            raise HGInteropError("these tableaux have been read already. Give the options for reading with a path.")
         return data
     if not isinstance(data, str | os.PathLike):
         raise HGInteropError(
@@ -21,6 +23,6 @@ def as_tableaux(data: object) -> Tableaux:
         )
     from hginterop.formats.files import read_file
 
-    tableaux = read_file(data, ReadOptions())
+    tableaux = read_file(data, reading or ReadOptions())
     tell(tableaux.notes)
     return tableaux

@@ -15,6 +15,10 @@ class Scale(ABC):
     binary_only: bool
     """Whether it means something only in tableaux of two candidates."""
 
+    def __reduce__(self) -> str:
+        """There is one of each, and it comes back from a pickle as that very one."""
+        return self.name.upper()
+
     @abstractmethod
     def of_log_odds(self, log_odds: Floats) -> Floats:
         """A rate on this scale, accurate in both tails."""

@@ -15,9 +15,11 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import command_named
 
 LARGEST_HARMONY = 1e100
 ROUGH = 0.1
+"""An error in an attested candidate's ln P that is worth a note."""
 
 
 def candidate_names(data: Tableaux, rows: Ints) -> list[str]:
@@ -40,7 +42,7 @@ def score_with(
             f"harmonies of over {LARGEST_HARMONY:g} times the noise can't be computed. Scale them down."
         )
     estimate = evaluate(backend, data.batch_without(left_out), weights)
-    title, notes = backend.title or backend.name, list(notes)
+    title, notes = backend.label, list(notes)
     if estimate.error is not None and (worst := estimate.error.max()) > backend.tolerance:
         notes.append(f"{title} reached an error of {worst:.1e}, not the tolerance of {backend.tolerance:g}.")
     if len(rows := np.flatnonzero(data.frequencies)) and np.isneginf(estimate.log_probabilities).any():
@@ -109,8 +111,8 @@ def _cautions(data: Tableaux, grammar: Grammar, overriding: bool) -> Iterator[st
     if loose := [name for name, own in zip(grammar.names, grammar.loose, strict=True) if own]:
         yield (
             f"The fit behind these {grammar.values} did not determine {listing(loose)}. Probabilities for "
-            "inputs that it "
-            'had no frequencies for may be arbitrary. "hginterop fit --predict" flags those.'
+            "inputs that it had no frequencies for may be arbitrary. "
+            f"To have those flagged, predict them from the fit itself ({command_named('fit')})."
         )
 
 
@@ -145,15 +147,13 @@ def with_weights(
 
 
 def _under(backend: Backend, grammar: Grammar) -> Grammar:
-    options = {name: str(value) for name, value in backend.settings.items()}
-    noise = backend.noise if backend.uses_noise else None
     return replace(
         grammar,
         model=backend.name,
         values=backend.values,
         strategy=backend.praat_strategy,
-        noise=noise,
-        options=options,
+        noise=backend.noise if backend.uses_noise else None,
+        options={name: str(value) for name, value in backend.settings.items()},
     )
 
 

@@ -14,10 +14,13 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
 from hginterop.options.files import ReadOptions
+from hginterop.options.naming import command_named, named
 from hginterop.options.numbers import is_number, parse_list, parse_named, parse_number, starts_like_a_list
 
 GIVEN = Origin("given")
 PRAAT_NOISE = 2.0
+MOST_TYPED = 8
+"""With more constraints than this, a message suggests a file of weights."""
 _A_WEIGHT = "a weight. Give numbers, as in 15,8,8 or Max=2,Dep=1.5"
 
 
@@ -34,10 +37,10 @@ def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -
     """The grammars to choose from: those given, or else the file's own."""
     if weights is None:
         if not data.grammars:
-            example = ",".join(["1"] * len(data.constraints)) if len(data.constraints) <= 8 else "FILE"
+            example = ",".join(["1"] * len(data.constraints)) if len(data.constraints) <= MOST_TYPED else "FILE"
             raise HGInteropError(
-                f"there are no weights. Give them with --weights {example} (for {listing(data.constraints)}), "
-                'add a row of weights under the constraint names, or find them with "hginterop fit".',
+                f"there are no weights. Give them with {named('weights', example)} (for {listing(data.constraints)}), "
+                f"add a row of weights under the constraint names, or find them with {command_named('fit')}.",
                 data.place,
             )
         return data.grammars
@@ -53,8 +56,8 @@ def grammars_of(data: Tableaux, weights: Weights | None, reading: ReadOptions) -
         weights = parse_named(weights) if "=" in weights else parse_list(weights, _A_WEIGHT)
     # A pandas Series is not a Mapping, but its labels count all the same.
     if hasattr(weights, "keys") and all(isinstance(name, str) for name in weights.keys()):  # noqa: SIM118
-        named: dict[str, Any] = dict(cast(Mapping[str, Any], weights))
-        return (Grammar(tuple(named), tuple(map(_number, named.values())), GIVEN),)
+        by_name: dict[str, Any] = dict(cast(Mapping[str, Any], weights))
+        return (Grammar(tuple(by_name), tuple(map(_number, by_name.values())), GIVEN),)
     return (_in_order(data, [_number(value) for value in np.atleast_1d(np.asarray(weights, dtype=object))]),)
 
 
@@ -98,7 +101,8 @@ def grammar_for(cls: type[Backend], grammars: Sequence[Grammar], noise_given: bo
         owners = listing(g.model for g in grammars)
         if len({(g.names, g.weights, g.values) for g in grammars}) > 1:
             raise HGInteropError(
-                f"there are weights for {owners}, but none for {cls.name}. Give it weights with --weights, or fit it."
+                f"there are weights for {owners}, but none for {cls.name}. "
+                f"Give it weights with {named('weights')}, or fit it."
             )
         note = f"{cls.title or cls.name} uses the weights recorded for {owners}. The models have different scales."
         noise = next((g.noise for g in grammars if g.noise), None)
@@ -114,9 +118,12 @@ def grammar_for(cls: type[Backend], grammars: Sequence[Grammar], noise_given: bo
     if (grammar.model or grammar.strategy) and grammar.values != cls.values:
         raise HGInteropError(
             f"the values in {grammar.origin} are {grammar.values} ({grammar.strategy or grammar.model}), but "
-            f"{cls.name} takes {cls.values}. Leave out --model, or give {cls.values} with --weights."
+            f"{cls.name} takes {cls.values}. Leave out {named('model')}, or give {cls.values} with {named('weights')}."
         )
     if grammar.from_praat and cls.uses_noise and not noise_given:
-        note = f"The noise is {PRAAT_NOISE:g}, Praat's default, since the grammar records none. Set it with --noise."
+        note = (
+            f"The noise is {PRAAT_NOISE:g}, Praat's default, since the grammar records none. "
+            f"Set it with {named('noise')}."
+        )
         grammar = replace(grammar, noise=PRAAT_NOISE, notes=(*grammar.notes, note))
     return grammar

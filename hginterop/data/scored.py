@@ -92,6 +92,10 @@ class Scored:
         worst = float((self.error if self.data.overt is None else self.data.overt_totals(self.error)).max())
         return max(0, min(MOST_DIGITS, math.floor(-math.log10(2 * worst + 1e-300))))
 
+    def tableau_totals(self) -> Floats:
+        """The number of observations in each tableau."""
+        return self.data.batch.totals(self.data.frequencies)
+
     def grammar(self) -> Grammar:
         """These weights and settings, ready to apply to other tableaux."""
         return Grammar(

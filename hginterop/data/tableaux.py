@@ -1,7 +1,7 @@
 """The data: labels, frequencies, one violation matrix and offsets. Immutable, and of no file format."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -62,6 +62,10 @@ class Tableaux:
             raise HGInteropError("violations must be finite numbers")
         if not np.isfinite(self.frequencies).all() or (self.frequencies < 0).any():
             raise HGInteropError("frequencies must be finite and not negative")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By way of the constructor, so that the arrays come back read-only, and nothing cached is carried along."""
+        return type(self), tuple(getattr(self, own.name) for own in fields(self))
 
     @classmethod
     def from_arrays(
@@ -132,6 +136,10 @@ class Tableaux:
         return all(getattr(self, name) == getattr(other, name) for name in labels) and all(
             np.array_equal(getattr(self, name), getattr(other, name)) for name in numbers
         )
+
+    def is_copy_of(self, other: "Tableaux") -> bool:
+        """Whether the two are the same tableaux from the same place, as they are after a pickle or a second reading."""
+        return self is other or (self.place == other.place and self.same_tableaux(other))
 
     def constraint_index(self, name: str) -> int:
         """The column of a constraint, by name or abbreviation. Case and spacing count only where they must."""

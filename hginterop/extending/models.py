@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -95,6 +96,8 @@ class Backend(ABC):
     """Whether the weights matter only through differences of harmony, a candidate gaining as its lead grows."""
     scale_free: ClassVar[bool] = False
     """Whether multiplying the weights and the noise by one positive number changes nothing."""
+    closed_form: ClassVar[bool] = False
+    """Whether it is as quick to compute as MaxEnt, so that a fit gains nothing by asking MaxEnt for weights to try."""
     praat_strategy: ClassVar[str | None] = None
     """The Praat decision strategy that computes this model (at noise 0, if the model uses no noise)."""
 
@@ -111,6 +114,15 @@ class Backend(ABC):
         self.settings: Mapping[str, str | float | int] = {
             name: option.parse(options.get(name, option.default)) for name, option in known.items()
         }
+
+    def __reduce__(self) -> tuple[Callable[[], "Backend"], tuple[()]]:
+        """A backend is its class and its settings. Whatever else it holds is a cache, which a pickle leaves out."""
+        return partial(type(self), self.noise, self.tolerance, **self.settings), ()
+
+    @property
+    def label(self) -> str:
+        """Its name in headings and messages."""
+        return self.title or self.name
 
     @property
     def unit(self) -> float:
@@ -163,7 +175,7 @@ class TableauBackend(Backend):
 
     def log_probabilities(self, batch: Batch, weights: Floats) -> Floats:
         parts = []
-        with task(self.title or self.name, len(batch)) as advance:
+        with task(self.label, len(batch)) as advance:
             for violations in batch:
                 parts.append(self.tableau(violations, weights))
                 advance(1)

@@ -19,7 +19,7 @@ class MaxEnt(EstimatingBackend):
     name = "maxent"
     title = "MaxEnt"
     uses_noise = False
-    concave = differences_only = linear = True
+    concave = differences_only = linear = closed_form = True
     praat_strategy = "MaximumEntropy"
 
     def estimate(self, batch: Batch, weights: Floats) -> Estimate:

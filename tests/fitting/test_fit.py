@@ -7,7 +7,7 @@ import pytest
 from scipy.special import log_softmax
 
 import hginterop
-from hginterop.analysis.fit.bounds import Limits, Prior
+from hginterop.analysis.fit.bounds import Domain, Prior
 from hginterop.analysis.fit.newton import climb
 from hginterop.analysis.fit.objective import Point
 from tests.support import FIXTURES, SCHWA, corpus_file, manifest, read_corpus, run
@@ -67,7 +67,7 @@ def test_prior_files(tmp_path):
     path.write_text("Constraint,Mu,Sigma\nCoda,0,2\nMax,0,2")
     assert hginterop.fit(coda(), prior=path).weights == expected
     for text, said in (
-        ("Name,Mu,Variance\nCoda,0,4\nMax,0,4", "--prior-kind"),
+        ("Name,Mu,Variance\nCoda,0,4\nMax,0,4", "prior_kind="),
         ("Name,Mu,SD\nCoda,0,2\nMax,0,2,5", "D3"),
     ):
         path.write_text(text)
@@ -178,7 +178,7 @@ def test_the_last_step_never_leaves_a_plateau_untried():
         def __call__(self, w):
             return Point(w, -1e-9 * (w[0] + 1) ** 2 + min(w[0], 0), -2e-9 * (w + 1) + (w < 0), np.full((1, 1), 2e-9))
 
-    free = Limits(np.array([-np.inf]), np.array([np.inf]), Prior.none(1))
+    free = Domain(np.array([-np.inf]), np.array([np.inf]), Prior.none(1))
     peak = climb(Cliff(), free, np.array([2.0]), gain=1e-6, settle=np.inf)
     assert Cliff()(peak.weights).value == pytest.approx(0, abs=1e-6)
 

@@ -12,24 +12,29 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hginterop.analysis.backends import Model
-from hginterop.analysis.compare.constraint_tests import ConstraintTest, constraint_tests, untestable
-from hginterop.analysis.fit.fitting import (
-    FitOptions,
-    Fits,
-    Fitted,
-    NoFitError,
-    checked_tableaux,
-    fit_each,
-    from_keywords,
-)
-from hginterop.analysis.fit.problem import Problem
+from hginterop.analysis.compare.constraint_tests import ConstraintTest, constraint_tests, obstacle
+from hginterop.analysis.compare.cross_validation import FOLDS, Validation, validate_all
+from hginterop.analysis.fit.fitting import Fits, fit_each
+from hginterop.analysis.fit.optimum import NoFitError
+from hginterop.analysis.fit.result import LEVEL_AIC, Fitted
+from hginterop.analysis.fit.specification import Specification
+from hginterop.analysis.given import Data, as_tableaux
+from hginterop.analysis.keywords import Keywords
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
+from hginterop.options.declaring import documented
+from hginterop.options.files import ReadOptions
+from hginterop.options.fitting import FitOptions
+from hginterop.options.kinds import TEXTS
+from hginterop.options.models import ModelOptions
 from hginterop.progress import task, tell
 
 if TYPE_CHECKING:
     import pandas as pd
+
+STRENGTHS = ((10, "strongly favour"), (4, "favour"))
+"""The usual rules of thumb for a lead in AIC."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,41 +53,67 @@ class Entry:
         return self.fitted.title + (f" ({self.constraints})" if self.constraints else "")
 
 
+@documented(FitOptions, ModelOptions, ReadOptions)
 def compare(
-    what: Tableaux | Sequence[Tableaux] | Sequence[Fitted],
+    what: Data | Sequence[Data] | Sequence[Fitted],
     models: Model | Iterable[Model] = (),
     *,
-    without: Sequence[str | Sequence[str]] = (),
+    without: str | Sequence[str | Sequence[str]] = (),
+    no_tests: bool = False,
+    folds: int | None = None,
+    by: str | None = None,
+    prior_sds: Sequence[float] = (),
+    prior_means: Sequence[float] = (),
     **keywords: Any,
 ) -> "Comparison":
-    """Compare fits; or fit each model to each of some tableaux, and compare those.
+    """Compare fits; or fit each model to each of some tableaux or files, and compare those.
 
-    Each item of `without` adds a constraint set that lacks those constraints. Further keywords are those of `fit`.
+    Each item of `without` adds a constraint set that lacks those constraints. `no_tests` skips the test of each
+    constraint. Any of `folds`, `by`, `prior_sds` and `prior_means` adds `validations`, as from `cross_validate`.
+    A model's own options are keywords too.
     """
-    items: list[Any] = list(what) if isinstance(what, list | tuple) else [what]
-    if items and all(isinstance(item, Fitted) and hasattr(item, "problem") for item in items):
-        result = Comparison([Fits(item.problem, [item], []) for item in items])
+    items: list[Any] = list(what) if isinstance(what, list | tuple) and what else [what]
+    validating = folds is not None or by is not None or np.size(prior_sds) + np.size(prior_means) > 0
+    if all(isinstance(item, Fitted) for item in items):
+        if models or without or validating or keywords:
+            raise HGInteropError("these models are fitted already. To choose models or options, give the tableaux.")
+        result = Comparison(_as_sets(items), tests=not no_tests)
     else:
-        backends, options = from_keywords(keywords.pop("model", models), keywords)
-        result = compare_all(list(map(checked_tableaux, items or [what])), backends, options, without)
+        given = Keywords.sorted(models, keywords)
+        backends, files = given.backends(), [as_tableaux(item, given.reading) for item in items]
+        result = compare_all(files, backends, given.fitting, without, tests=not no_tests)
+        if validating:
+            split = FOLDS if folds is None else folds, by or "token"
+            validations = [
+                validate_all(fits.data, backends, fits.options, *split, prior_sds, prior_means) for fits in result.sets
+            ]
+            result = Comparison(result.sets, result.tested, validations)
     tell(result.notes)
     return result
+
+
+def _as_sets(fitted: Sequence[Fitted]) -> list[Fits]:
+    """Each fit alone. Fits from several processes hold copies of the tableaux, which must count as one file."""
+    sets: list[Fits] = []
+    for one in fitted:
+        data = next((fits.data for fits in sets if fits.data.is_copy_of(one.data)), one.data)
+        sets.append(Fits(one.spec if data is one.data else replace(one.spec, data=data), [one], []))
+    return sets
 
 
 def compare_all(
     files: Sequence[Tableaux],
     backends: Sequence[Backend],
     options: FitOptions,
-    without: Sequence[str | Sequence[str]] = (),
+    without: str | Sequence[str | Sequence[str]] = (),
     tests: bool = True,
 ) -> "Comparison":
-    def names(given: str | Sequence[str]) -> list[str]:
-        return [given] if isinstance(given, str) else list(given)
-
-    sets = [[*names(options.leave_out), *names(extra)] for extra in [(), *names(without)]]  # type: ignore[arg-type]
-    problems = [Problem(data, replace(options, leave_out=own)) for data in files for own in sets]
-    _check_same(problems)
-    return Comparison([fit_each(problem, backends) for problem in problems], tests)
+    variants = [options]
+    for names in [without] if isinstance(without, str) else without:
+        variants.append(replace(options, leave_out=(*options.leave_out, *TEXTS.parse(names))))
+    specs = [Specification.of(data, variant) for data in files for variant in variants]
+    _check_same(specs)
+    return Comparison([fit_each(spec, backends) for spec in specs], tests)
 
 
 def _name(data: Tableaux, number: int) -> str:
@@ -99,9 +130,9 @@ def _observations(data: Tableaux) -> Counter[tuple[str, tuple[tuple[str, str], .
     return Counter(tableau for tableau in found if tableau[1])
 
 
-def _check_same(problems: Sequence[Problem]) -> None:
-    first = problems[0]
-    for number, other in enumerate(problems[1:], 2):
+def _check_same(specs: Sequence[Specification]) -> None:
+    first = specs[0]
+    for number, other in enumerate(specs[1:], 2):
         if other.data is first.data and np.array_equal(other.sample.data.frequencies, first.sample.data.frequencies):
             continue
         ours, theirs = _observations(first.sample.data), _observations(other.sample.data)
@@ -113,33 +144,43 @@ def _check_same(problems: Sequence[Problem]) -> None:
             )
 
 
-class Comparison:
-    """`entries` has every fit, the lowest AIC first."""
+def _labels(specs: Sequence[Specification]) -> list[str]:
+    """What tells each from the others: its file, its constraints, its prior."""
+    files = list(dict.fromkeys(spec.data for spec in specs))
+    names = [_name(data, number) for number, data in enumerate(files, 1)]
+    if len(set(names)) < len(names):
+        names = [f"{number}: {name}" for number, name in enumerate(names, 1)]
+    varied = []
+    if len(files) > 1:
+        varied.append([names[files.index(spec.data)] for spec in specs])
+    if len({spec.left_out for spec in specs}) > 1:
+        varied.append([f"without {listing(spec.left_out)}" if spec.left_out else "all constraints" for spec in specs])
+    if len({spec.prior.summary for spec in specs}) > 1:
+        varied.append([spec.prior.summary for spec in specs])
+    return [", ".join(aspect[k] for aspect in varied) for k in range(len(specs))]
 
-    def __init__(self, sets: Sequence[Fits], tests: bool = True) -> None:
-        self.sets, self.tested, self.sample = sets, tests, sets[0].sample
-        _check_same([fits.problem for fits in sets])
-        files = list(dict.fromkeys(fits.data for fits in sets))
-        names = [_name(data, k) for k, data in enumerate(files, 1)]
-        names = names if len(set(names)) == len(names) else [f"{k}: {name}" for k, name in enumerate(names, 1)]
-        varied = len({fits.problem.left_out for fits in sets}) > 1
-        self.labels = [
-            ", ".join(
-                [names[files.index(fits.data)]] * (len(files) > 1)
-                + [f"without {listing(fits.problem.left_out)}" if fits.problem.left_out else "all constraints"] * varied
-            )
-            for fits in sets
-        ]
-        fitted = [(label, one) for label, fits in zip(self.labels, sets, strict=True) for one in fits.fitted]
-        if not fitted:
+
+def _entries(labelled: Sequence[tuple[str, Fitted]]) -> list[Entry]:
+    """The Akaike weight is exp(-ΔAIC/2), as a share of the sum of those."""
+    aic, bic = np.array([(one.aic, one.bic) for _, one in labelled]).T
+    odds = np.exp((aic.min() - aic) / 2)
+    figures = np.column_stack([aic - aic.min(), bic - bic.min(), odds / odds.sum()]).tolist()
+    entries = [Entry(*pair, *own) for pair, own in zip(labelled, figures, strict=True)]
+    return sorted(entries, key=lambda e: -e.fitted.log_likelihood if math.isnan(e.delta_aic) else e.delta_aic)
+
+
+class Comparison:
+    """`entries` has every fit, the lowest AIC first. `validations` has one for each set, if any were asked for."""
+
+    def __init__(self, sets: Sequence[Fits], tests: bool = True, validations: Sequence[Validation] = ()) -> None:
+        self.sets, self.tested, self.validations, self.sample = sets, tests, validations, sets[0].sample
+        specs = [fits.spec for fits in sets]
+        _check_same(specs)
+        self.labels = _labels(specs)
+        labelled = [(label, one) for label, fits in zip(self.labels, sets, strict=True) for one in fits.fitted]
+        if not labelled:
             raise NoFitError(" ".join(self.notes), sets[0].no_fit[0].rows)
-        aic, bic = (np.array([getattr(one, name) for _, one in fitted]) for name in ("aic", "bic"))
-        odds = np.exp((aic.min() - aic) / 2)
-        figures = np.column_stack([aic - aic.min(), bic - bic.min(), odds / odds.sum()]).tolist()
-        entries = [Entry(*pair, *own) for pair, own in zip(fitted, figures, strict=True)]
-        self.entries = sorted(
-            entries, key=lambda e: -e.fitted.log_likelihood if math.isnan(e.delta_aic) else e.delta_aic
-        )
+        self.entries = _entries(labelled)
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.conclusion}>"
@@ -152,15 +193,18 @@ class Comparison:
     @cached_property
     def tests(self) -> dict[str, list[ConstraintTest]]:
         """For each model of the first constraint set, a likelihood-ratio test of each constraint."""
-        fitted = [one for fits in self.sets if fits.problem is self.sets[0].problem for one in fits.fitted]
-        fitted = [one for one in fitted if self.tested and not untestable(one)]
+        fitted = [one for fits in self.sets if fits.spec is self.sets[0].spec for one in fits.fitted]
+        fitted = [one for one in fitted if self.tested and obstacle(one) is None]
         with task("Testing the constraints", sum(len(one.weights) for one in fitted)) as advance:
             return {one.model: constraint_tests(one, advance) for one in fitted}
 
     @property
     def notes(self) -> list[str]:
-        pairs = zip(self.labels, self.sets, strict=True)
-        return [f"{label}: " * bool(label) + failure.reason for label, fits in pairs for failure in fits.no_fit]
+        return [
+            f"{label}: {failure.reason}" if label else failure.reason
+            for label, fits in zip(self.labels, self.sets, strict=True)
+            for failure in fits.no_fit
+        ]
 
     @property
     def conclusion(self) -> str:
@@ -169,11 +213,9 @@ class Comparison:
             return f"There is only one fit, {best.label}, so nothing to compare it with."
         if self.sample.size is None:
             return f"{best.label} has the highest likelihood, but without a sample size its lead can't be judged."
-        if close := [entry.label for entry in rest if entry.delta_aic < 2]:
-            return f"The data don't choose among {listing([best.label, *close])}: their AICs are within 2."
-        strength = (
-            "strongly favour" if rest[0].delta_aic > 10 else "favour" if rest[0].delta_aic > 4 else "lean towards"
-        )
+        if close := [entry.label for entry in rest if entry.delta_aic < LEVEL_AIC]:
+            return f"The data don't choose among {listing([best.label, *close])}: their AICs are within {LEVEL_AIC}."
+        strength = next((words for lead, words in STRENGTHS if rest[0].delta_aic > lead), "lean towards")
         return f"The data {strength} {best.label}: its AIC is {rest[0].delta_aic:.1f} below that of {rest[0].label}."
 
     def rows(self) -> list[dict[str, Any]]:

@@ -8,11 +8,15 @@ Where 0 is the weight's bound, twice the loss is 0 half of the time, and otherwi
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 
+from hginterop.analysis.fit.bounds import Domain
+from hginterop.analysis.fit.maximum import Maximum, maximum_of
 from hginterop.analysis.fit.optimum import NoFitError, parameter_count
 from hginterop.analysis.fit.result import Fitted
 
 NO_LOSS = 1e-5
+"""A loss that may be only the two fits' own error."""
 
 
 @dataclass(frozen=True)
@@ -24,46 +28,63 @@ class ConstraintTest:
     remark: str = ""
 
 
-def untestable(fitted: Fitted) -> str:
-    """Why this fit's constraints can't be tested, or ''."""
+class Obstacle(Enum):
+    """Why a fit's constraints can't be tested."""
+
+    NO_SAMPLE_SIZE = auto()
+    PRIOR = auto()
+    NOT_WEIGHTS = auto()
+    NOT_A_MAXIMUM = auto()
+
+
+def obstacle(fitted: Fitted) -> Obstacle | None:
     if fitted.sample.size is None:
-        return "The constraints are not tested, since the sample size is unknown."
-    if fitted.problem.prior.applies.any():
-        return "The constraints are not tested, since a likelihood-ratio test needs fits without a prior."
+        return Obstacle.NO_SAMPLE_SIZE
+    if fitted.spec.prior.applies.any():
+        return Obstacle.PRIOR
     if fitted.values != "weights":
-        return f"{fitted.title}'s constraints are not tested, since its values are {fitted.values}, and 0 is no null."
-    return ""
+        return Obstacle.NOT_WEIGHTS
+    if maximum_of(fitted) is None:
+        return Obstacle.NOT_A_MAXIMUM
+    return None
 
 
 def constraint_tests(fitted: Fitted, advance: Callable[[float], None]) -> list[ConstraintTest]:
-    tests = []
+    """For a fit that has no `obstacle`."""
+    maximum, tests = maximum_of(fitted), []
+    assert maximum is not None
     for column in range(len(fitted.weights)):
-        tests.append(_test(fitted, column))
+        tests.append(_test(fitted, maximum, column))
         advance(1)
     return tests
 
 
-def _test(fitted: Fitted, k: int) -> ConstraintTest:
-    optimum, name = fitted.optimum, fitted.data.constraints[k]
-    limits = optimum.limits
-    if not limits.free[k] or not limits.lower[k] <= 0 <= limits.upper[k]:
-        return ConstraintTest(name, remark=fitted.remarks[k] if not limits.free[k] else "0 is outside its bounds")
-    null, statistic = limits.fixing(k, 0.0), 0.0
-    if fitted.weights[k]:
-        try:
-            loss = optimum.peak.value - fitted.problem.solve(fitted.backend, null, optimum.peak.weights).peak.value
-        except NoFitError:
-            loss = math.inf
-        statistic = 2 * loss if loss > NO_LOSS else 0.0
+def _test(fitted: Fitted, maximum: Maximum, k: int) -> ConstraintTest:
+    name, domain = fitted.data.constraints[k], fitted.domain
+    if not domain.free[k]:
+        return ConstraintTest(name, remark=fitted.remarks[k])
+    if not domain.lower[k] <= 0 <= domain.upper[k]:
+        return ConstraintTest(name, remark="0 is outside its bounds")
+    null = domain.fixing(k, 0.0)
+    statistic = _statistic(maximum, null) if fitted.weights[k] else 0.0
     p = math.erfc(math.sqrt(statistic / 2))
-    if statistic and 0 in (limits.lower[k], limits.upper[k]):
+    if statistic and 0 in (domain.lower[k], domain.upper[k]):
         p /= 2
-    replaced = (
+    remark = ""
+    if (
         not statistic
         and fitted.loose[k]
-        and parameter_count(fitted.backend, optimum.pool, null.free) == fitted.parameters
-    )
-    remark = (
-        ("it has no effect" if fitted.statuses[k] == "no effect" else "others can stand in for it") if replaced else ""
-    )
+        and parameter_count(fitted.backend, maximum.pool, null.free) == fitted.parameters
+    ):
+        remark = "it has no effect" if fitted.statuses[k] == "no effect" else "others can stand in for it"
     return ConstraintTest(name, fitted.log_likelihood - statistic / 2, statistic, p, remark)
+
+
+def _statistic(maximum: Maximum, null: Domain) -> float:
+    """G²: twice the log-likelihood that is lost by keeping to the null domain."""
+    peak = maximum.optimum.peak
+    try:
+        loss = peak.value - maximum.problem.solve(maximum.backend, null, near=peak.weights).peak.value
+    except NoFitError:
+        return math.inf
+    return 2 * loss if loss > NO_LOSS else 0.0

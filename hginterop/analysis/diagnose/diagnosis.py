@@ -17,11 +17,16 @@ from hginterop.analysis.diagnose.pairing import find_links, independent, oriente
 from hginterop.analysis.diagnose.predictions import SPLIT, Prediction, Split
 from hginterop.analysis.diagnose.squares import find_squares
 from hginterop.analysis.diagnose.uniformity import Test, design, run_tests
-from hginterop.analysis.fit.fitting import Fits, checked_tableaux, fit_all, from_keywords
+from hginterop.analysis.fit.fitting import Fits, fit_all
+from hginterop.analysis.given import Data, as_tableaux
+from hginterop.analysis.keywords import Keywords
 from hginterop.analysis.scales import LOGIT, SCALES, Scale
 from hginterop.data.arrays import Ints
-from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
+from hginterop.options.declaring import documented
+from hginterop.options.files import ReadOptions
+from hginterop.options.fitting import FitOptions
+from hginterop.options.models import ModelOptions
 from hginterop.progress import task
 
 if TYPE_CHECKING:
@@ -30,13 +35,15 @@ if TYPE_CHECKING:
 MOST = 20
 
 
-def diagnose(data: Tableaux, models: Model | Iterable[Model] = (), *, most: int = MOST, **keywords: Any) -> "Diagnosis":
+@documented(FitOptions, ModelOptions, ReadOptions)
+def diagnose(data: Data, models: Model | Iterable[Model] = (), *, most: int = MOST, **keywords: Any) -> "Diagnosis":
     """Fit each model, and test uniformity. `most` limits the changes, the pairs of each, and the squares listed.
 
-    Further keywords are those of `fit`.
+    A model's own options are keywords too.
     """
-    backends, options = from_keywords(keywords.pop("model", models), keywords)
-    return Diagnosis(fit_all(checked_tableaux(data), backends, options), most)
+    given = Keywords.sorted(models, keywords)
+    backends = given.backends()
+    return Diagnosis(fit_all(as_tableaux(data, given.reading), backends, given.fitting), most)
 
 
 class Diagnosis:
@@ -57,7 +64,7 @@ class Diagnosis:
         if not isinstance(most, int | np.integer) or not 2 <= most <= 10_000:
             raise HGInteropError(f"the most comparisons to list lies between 2 and 10,000, not {most}")
         self.fits, self.data, self.counted = fits, fits.sample.data, fits.sample.size is not None
-        if left_out := fits.problem.left_out:
+        if left_out := fits.spec.left_out:
             self.data = replace(self.data, violations=self.data.batch_without(left_out).violations)
         with task("Diagnosing", 3) as advance:
             self.contexts = find_contexts(self.data)
@@ -147,7 +154,7 @@ class Diagnosis:
         if self.changes:
             sentences += conclusion.uniformity(self.joint, self.changes, self.predictions)
         sentences += [*conclusion.constant_differences(self.squares), *conclusion.best_fit(self.fits.fitted)]
-        return [*sentences, *filter(None, [self.fits.sample.caveat])]
+        return [*sentences, *self.fits.sample.caveats]
 
     @property
     def notes(self) -> list[str]:

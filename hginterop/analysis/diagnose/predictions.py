@@ -44,7 +44,7 @@ class Prediction:
         mirror = np.arange(2 * len(contexts)) ^ 1
         # A weight that can grow for ever stands at an arbitrary size, and so do the logits that it pushes.
         counts = contexts.counts(binary_only=False)
-        self.unbounded = contexts.steps[:, fitted.optimum.runaway].any(axis=1) & (counts * counts[mirror] == 0)
+        self.unbounded = contexts.steps[:, fitted.runaway].any(axis=1) & (counts * counts[mirror] == 0)
         self.values: dict[str, Floats] = {}
         for scale in SCALES:
             logs = contexts.log_expected(cells, scale.binary_only)

@@ -7,6 +7,7 @@ import numpy as np
 
 from hginterop.data.tableaux import Tableaux, loosely
 from hginterop.errors import HGInteropError, listing, suggestion
+from hginterop.options.naming import named
 
 _READINGS: tuple[Callable[[str], str], ...] = (
     str,
@@ -31,7 +32,9 @@ def find_tableau(data: Tableaux, wanted: str | int | None) -> tuple[int, list[st
     inputs = f"The inputs are {listing(dict.fromkeys(data.inputs))}."
     if wanted is None:
         if len(data) > 1:
-            raise HGInteropError(f"say which tableau to explain, with --input LABEL or --tableau N. {inputs}", place)
+            raise HGInteropError(
+                f"say which tableau to explain, with {named('input')} or {named('tableau')}. {inputs}", place
+            )
         return 0, []
     if not isinstance(wanted, str):
         if wanted not in range(1, len(data) + 1):
@@ -39,7 +42,7 @@ def find_tableau(data: Tableaux, wanted: str | int | None) -> tuple[int, list[st
         return int(wanted) - 1, []
     found = _matches(wanted, data.inputs)
     if not found:
-        hint = f" To pick one by its number, use --tableau {wanted}." if wanted.isdecimal() else ""
+        hint = f" To pick one by its number, use {named('tableau', int(wanted))}." if wanted.isdecimal() else ""
         raise HGInteropError(f'there is no input "{wanted}".{hint or suggestion(wanted, data.inputs)} {inputs}', place)
     if len(found) == 1:
         return found[0], []
@@ -51,7 +54,9 @@ def find_tableau(data: Tableaux, wanted: str | int | None) -> tuple[int, list[st
     if len(forms) > 1:
         numbers = listing(t + 1 for t in found)
         raise HGInteropError(
-            f'"{wanted}" is the input of different tableaux, numbers {numbers}. Pick one with --tableau N.', place
+            f'"{wanted}" is the input of different tableaux, numbers {numbers}. '
+            f"Pick one with {named('tableau', found[0] + 1)}, say.",
+            place,
         )
     note = f"{len(found):,} tableaux have this input and the same violations. This is the first, number {found[0] + 1}"
     return found[0], [note + (", with its own frequencies only." if np.any(data.frequencies) else ".")]

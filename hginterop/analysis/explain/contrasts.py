@@ -87,6 +87,10 @@ class Match:
     largest_difference: float = math.nan
 
     @property
+    def determined(self) -> bool:
+        return not math.isnan(self.variance)
+
+    @property
     def criterion(self) -> str:
         return CRITERION.format(target=self.target)
 
@@ -121,7 +125,7 @@ def matching_variance(cases: Sequence[Case]) -> Match | None:
     if not {LOGIT, PROBIT} <= known.keys():
         known = {**{uniform_scale(backend): backend for backend in make_backends()}, **known}
     target, normal = known[LOGIT], known[PROBIT]
-    titles, weights = (normal.title or normal.name, target.title or target.name), source.scored.weights
+    titles, weights = (normal.label, target.label), source.scored.weights
     batch = Batch.of([source.violations])
     goal = evaluate(target, batch, weights).log_probabilities
     if not normal.uses_noise:

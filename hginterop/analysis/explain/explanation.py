@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hginterop.analysis.backends import Model, make_backends
+from hginterop.analysis.backends import Model
 from hginterop.analysis.explain.case import Case
 from hginterop.analysis.explain.choosing import find_candidates, find_tableau
 from hginterop.analysis.explain.contrasts import Match, Removal, matching_variance, removals
 from hginterop.analysis.explain.surprises import Surprise, surprises
-from hginterop.analysis.fit.fitting import FitOptions, checked_tableaux, fit_all
+from hginterop.analysis.fit.fitting import fit_all
+from hginterop.analysis.given import Data, as_tableaux
+from hginterop.analysis.keywords import Keywords
 from hginterop.analysis.scales import PROBIT
 from hginterop.analysis.score import choose, score_grammar, score_with
 from hginterop.analysis.traits import sigma_d, workings
@@ -21,7 +23,13 @@ from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
 from hginterop.extending.models import Backend, Working
+from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
+from hginterop.options.fitting import FitOptions
+from hginterop.options.kinds import TEXTS
+from hginterop.options.models import ModelOptions
+from hginterop.options.naming import named
+from hginterop.options.numbers import parse_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,41 +115,48 @@ class Explanation:
         return pd.concat(frames, ignore_index=True)
 
 
+@documented(FitOptions, ModelOptions, ReadOptions)
 def explain(
-    data: Tableaux,
+    data: Data,
     input: str | int | None = None,
     weights: Weights | None = None,
     models: Model | Iterable[Model] = (),
     *,
-    candidates: str | Sequence[str] = (),
-    noise: float | None = None,
-    tolerance: float | None = None,
+    tableau: int | None = None,
+    candidate: str | Sequence[str] = (),
+    fit: bool | FitOptions | None = None,
+    candidates: Sequence[str] = (),
     reading: ReadOptions | None = None,
-    fit: FitOptions | None = None,
     **keywords: Any,
 ) -> Explanation:
-    """Explain the tableau with that input, or with that number counting from 1.
+    """Explain the tableau with that `input`, or with the number `tableau`, counting from 1.
 
-    `weights` are as for `score`. If there are none, or `fit` is given, each model is first fitted.
-    `candidates` are the ones to work through first. Further keywords are the models' own options.
+    `weights` are as for `score`. With none, or with `fit` or any option of a fit, each model is first fitted.
+    `candidate` is one or more to work through first. A model's own options are keywords too.
+    `fit`, `reading` and `candidates` take the same options whole, as a command has them.
     """
-    index, notes = find_tableau(checked_tableaux(data), input)
-    tableau = data.take([index])
-    asked = find_candidates(tableau, [candidates] if isinstance(candidates, str) else candidates)
-    named, options = keywords.pop("model", models), {**keywords.pop("options", {}), **keywords}
-    chosen: list[Model] = [named] if isinstance(named, str | type) else list(named)
+    if input is not None and tableau is not None:
+        raise HGInteropError(f"give {named('input')} or {named('tableau')}, not both")
+    given = Keywords.sorted(models, keywords)
+    given = replace(
+        given, fitting=fit if isinstance(fit, FitOptions) else given.fitting, reading=reading or given.reading
+    )
+    # The options for reading apply to a file of weights too, so they may come with tableaux.
+    whole = data if isinstance(data, Tableaux) else as_tableaux(data, given.reading)
+    index, notes = find_tableau(whole, input if tableau is None else parse_whole(tableau, "a tableau's number"))
+    chosen = whole.take([index])
+    asked = find_candidates(chosen, [*TEXTS.parse(candidate), *TEXTS.parse(candidates)])
+    fit = fit or given.fitting != FitOptions()
     if fit and weights is not None:
         raise HGInteropError("give weights, or ask for a fit, but not both")
-    if fit or (weights is None and not data.grammars and data.frequencies.any()):
-        fits = fit_all(data, make_backends(chosen, noise, tolerance, options), fit or FitOptions())
+    if fit or (weights is None and not whole.grammars and whole.frequencies.any()):
+        fits = fit_all(whole, given.backends(), given.fitting)
         notes += [f"{'Each' if fit else 'There are no weights, so each'} model was first fitted to the whole file."]
         notes += [failure.reason for failure in fits.no_fit]
-        return explain_scored(data, index, [(f.backend, f) for f in fits.fitted], asked, notes)
-    cases = [
-        Case(backend, score_grammar(tableau, backend, grammar))
-        for backend, grammar in choose(data, chosen, weights, noise, tolerance, options, reading)
-    ]
-    return _explanation(data, index, cases, asked, notes)
+        return explain_scored(whole, index, [(one.backend, one) for one in fits.fitted], asked, notes)
+    grammars = choose(whole, given.models, weights, given.noise, given.tolerance, given.own, given.reading)
+    cases = [Case(backend, score_grammar(chosen, backend, grammar)) for backend, grammar in grammars]
+    return _explanation(whole, index, cases, asked, notes)
 
 
 def explain_scored(
@@ -156,14 +171,10 @@ def explain_scored(
     for backend, whole in results:
         scored = score_with(tableau, backend, whole.weights, whole.origin, left_out=whole.left_out)
         unsure = None if whole.undetermined is None else whole.undetermined[rows]
-        cases.append(
-            Case(
-                backend,
-                replace(
-                    scored, fitted=whole.fitted, remarks=whole.remarks, statuses=whole.statuses, undetermined=unsure
-                ),
-            )
+        scored = replace(
+            scored, fitted=whole.fitted, remarks=whole.remarks, statuses=whole.statuses, undetermined=unsure
         )
+        cases.append(Case(backend, scored))
     return replace(_explanation(data, index, cases, asked, notes), whole=[whole for _, whole in results])
 
 

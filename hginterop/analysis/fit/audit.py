@@ -14,7 +14,7 @@ def audit(optimum: Optimum, log_likelihood: float, error: float) -> None:
 
     `error` bounds the numerical error of the latter, and is NaN if the backend states none.
     """
-    backend, pool, weights, prior = optimum.backend, optimum.pool, optimum.weights, optimum.limits.prior
+    backend, pool, weights, prior = optimum.backend, optimum.pool, optimum.weights, optimum.domain.prior
     believed = optimum.peak.value + 0.5 * float(prior.precision @ (weights - prior.mean) ** 2)
     slack = 0.05 * pool.unit + 10 * np.nan_to_num(error, posinf=np.inf) + 1e-3 * abs(believed)
     if not abs(log_likelihood - believed) <= slack:

@@ -12,9 +12,11 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
 from hginterop.options.fitting import FitOptions, OneOrEach
+from hginterop.options.naming import named
 
 Value = TypeVar("Value")
 LARGEST = 1e12
+"""Beyond this, a double can't hold a weight and a difference in harmony that matters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,19 @@ class Prior:
     def applies(self) -> Bools:
         return np.isfinite(self.sd)
 
+    @property
+    def summary(self) -> str:
+        """A few words that follow "with"."""
+        if not self.applies.any():
+            return "no prior"
+        if len(set(zip(self.mean, self.sd, strict=True))) > 1:
+            return "Gaussian priors"
+        return f"Gaussian priors of mean {self.mean[0]:g} and standard deviation {self.sd[0]:g}"
+
 
 @dataclass(frozen=True, eq=False)
-class Limits:
-    """Where the weights may lie. A fixed weight has equal bounds."""
+class Domain:
+    """Where the weights may lie, and the prior over that. A fixed weight has equal bounds."""
 
     lower: Floats
     upper: Floats
@@ -58,12 +69,19 @@ class Limits:
     def clip(self, weights: Floats) -> Floats:
         return np.minimum(np.maximum(weights, self.lower), self.upper)
 
-    def fixing(self, column: int, value: float) -> "Limits":
+    def clip_one(self, column: int, value: float) -> float:
+        return float(np.clip(value, self.lower[column], self.upper[column]))
+
+    def bound(self, column: int, sign: float) -> float:
+        """A weight's upper bound for a positive sign, and otherwise its lower."""
+        return float(self.upper[column] if sign > 0 else self.lower[column])
+
+    def fixing(self, column: int, value: float) -> "Domain":
         lower, upper = self.lower.copy(), self.upper.copy()
         lower[column] = upper[column] = value
-        return Limits(lower, upper, self.prior)
+        return Domain(lower, upper, self.prior)
 
-    def without_prior(self) -> "Limits":
+    def without_prior(self) -> "Domain":
         return replace(self, prior=Prior.none(len(self.lower)))
 
 
@@ -85,9 +103,9 @@ def columns_named(data: Tableaux, names: str | Iterable[str]) -> list[int]:
     return sorted(set(columns))
 
 
-def _by_column(data: Tableaux, named: Iterable[tuple[str, Value]], where: str) -> dict[int, Value]:
+def _by_column(data: Tableaux, entries: Iterable[tuple[str, Value]], where: str) -> dict[int, Value]:
     found: dict[int, Value] = {}
-    for name, value in named:
+    for name, value in entries:
         try:
             column = data.constraint_index(name)
         except HGInteropError as error:
@@ -106,7 +124,9 @@ def _moderate(value: float, what: str) -> float:
 
 def _prior_pair(mean: float, sd: float) -> tuple[float, float]:
     if not sd >= 1 / LARGEST:
-        raise HGInteropError(f"a prior's standard deviation must be above 0, not {sd:g}. To pin a weight, use --fix.")
+        raise HGInteropError(
+            f"a prior's standard deviation must be above 0, not {sd:g}. To pin a weight, use {named('fix')}."
+        )
     return _moderate(mean, "a prior's mean"), sd
 
 
@@ -132,29 +152,36 @@ def prior_of(data: Tableaux, options: FitOptions) -> Prior:
         return prior
     notes: tuple[str, ...] = ()
     if isinstance(options.prior, Mapping):
-        named = _by_column(data, options.prior.items(), "the prior")
+        given = _by_column(data, options.prior.items(), "the prior")
     else:
         from hginterop.formats.priors import read_priors
 
         read = read_priors(options.prior, options.prior_kind, options.prior_signs)
         pairs = zip(read.mu, read.sigma, strict=True)
-        named, notes = _by_column(data, zip(read.names, pairs, strict=True), str(options.prior)), tuple(read.notes)
-    for column, (mean, sd) in named.items():
+        given = _by_column(data, zip(read.names, pairs, strict=True), str(options.prior))
+        notes = tuple(read.notes)
+    for column, (mean, sd) in given.items():
         prior.mean[column], prior.sd[column] = _prior_pair(mean, sd)
     if bare := [name for name, applies in zip(data.constraints, prior.applies, strict=True) if not applies]:
-        notes += (f"There is no prior on {listing(bare)}. --prior-sd would give one to those that are not named.",)
+        notes += (
+            f"There is no prior on {listing(bare)}. Use {named('prior_sd')} to give one to those that are not named.",
+        )
     return replace(prior, notes=notes)
 
 
-def limits_of(data: Tableaux, backend: Backend, options: FitOptions, prior: Prior) -> Limits:
+def domain_of(data: Tableaux, backend: Backend, options: FitOptions, prior: Prior) -> Domain:
     """The backend's own bounds, overridden by the options from the most general to the most particular."""
     low, high = backend.bounds or (0.0 if backend.values == "weights" else -math.inf, math.inf)
-    low = -math.inf if options.negative_weights else low
-    low = low if options.min_weight is None else options.min_weight
-    high = high if options.max_weight is None else options.max_weight
+    if options.negative_weights:
+        low = -math.inf
+    if options.min_weight is not None:
+        low = options.min_weight
+    if options.max_weight is not None:
+        high = options.max_weight
     lower, upper = np.full(len(data.constraints), float(low)), np.full(len(data.constraints), float(high))
     for column, (least, most) in _by_column(data, (options.bounds or {}).items(), "the bounds").items():
-        lower[column], upper[column] = low if least is None else least, high if most is None else most
+        lower[column] = low if least is None else least
+        upper[column] = high if most is None else most
     fixed = _by_column(data, (options.fix or {}).items(), "the fixed weights")
     for column in columns_named(data, options.leave_out):
         if column in fixed:
@@ -162,9 +189,10 @@ def limits_of(data: Tableaux, backend: Backend, options: FitOptions, prior: Prio
         fixed[column] = 0.0
     for column, value in fixed.items():
         lower[column] = upper[column] = _moderate(value, "a fixed weight")
-    for column in np.flatnonzero(~(lower <= upper) | (lower > LARGEST) | (upper < -LARGEST))[:1]:
+    if (empty := ~(lower <= upper) | (lower > LARGEST) | (upper < -LARGEST)).any():
+        column = int(empty.argmax())
         raise HGInteropError(
             f'no weight for "{data.constraints[column]}" lies between its lower bound of {lower[column]:g} and its '
             f"upper bound of {upper[column]:g}. Change one of them."
         )
-    return Limits(lower, upper, prior)
+    return Domain(lower, upper, prior)

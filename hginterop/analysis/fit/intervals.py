@@ -6,12 +6,13 @@ weight that trades off or grows without bound. Each end is found by Newton's met
 linear in t, to about a thousandth of the interval's width.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
-from hginterop.analysis.fit.bounds import Limits
+from hginterop.analysis.fit.bounds import Domain
+from hginterop.analysis.fit.layers import Intervals
 from hginterop.analysis.fit.newton import box_step, climb, maximise, measured, positive
 from hginterop.analysis.fit.objective import Point, Surface
 from hginterop.analysis.fit.optimum import Optimum
@@ -24,6 +25,17 @@ PRECISE = 0.25
 """A standard error in harmony below which the log-likelihood is close to quadratic across the interval."""
 FARTHEST = 100.0
 """A change in harmony beyond which a profile that has levelled off is taken to stay so."""
+LEVEL = 0.01
+"""A rise in √(2 · loss) between two trials that counts as having levelled off."""
+CLOSE = 0.03
+"""From this near to z, one more Newton step is accurate enough, and need not be checked."""
+LEAST_ROOT = 0.05
+"""Below this, √(2 · loss) is mostly the error of the refit, and gives Newton's method no slope."""
+NARROW = 1e-4
+"""The relative width of a bracket that is taken as the end. It is reached where the profile has a cliff."""
+PROFILE_GAIN = 2e-3
+"""The log-likelihood that a refit may leave ungained: a thousandth of the loss at a 95% end."""
+MOST_TRIALS = 60
 
 
 class Quadratic:
@@ -46,95 +58,127 @@ def observed_curvature(optimum: Optimum) -> Point:
     surface, weights = optimum.surface, optimum.peak.weights
     surface.refocus(weights)
     point = surface(weights)
-    return point if point.exact else measured(surface, point, optimum.limits.free)
+    return point if point.exact else measured(surface, point, optimum.domain.free)
 
 
 def covariance(optimum: Optimum, point: Point, loose: Bools) -> Floats:
     """A generalised inverse of the curvature, with weights at a bound held there. `loose` marks undetermined ones."""
-    limits, surface = optimum.limits, optimum.surface
-    moving = limits.free & (loose | ((point.weights > limits.lower) & (point.weights < limits.upper)))
+    domain, surface = optimum.domain, optimum.surface
+    moving = domain.free & (loose | ((point.weights > domain.lower) & (point.weights < domain.upper)))
     inverse, block = np.zeros_like(point.curvature), np.ix_(moving, moving)
     if moving.any():
-        curvature = point.penalised(limits.prior).curvature[block]
+        curvature = point.penalised(domain.prior).curvature[block]
         inverse[block] = np.linalg.inv(positive(curvature, surface.scale[moving], surface.unit))
     return inverse
 
 
-def _end(
-    surface: Surface, limits: Limits, point: Point, top: float, z: float, k: int, inner: float, step: float
-) -> float:
-    """Going from `inner`, which is as good as the peak, by `step` at first: where the loss reaches z²/2."""
-    sign, origin, outer, before = np.sign(step), inner, np.nan, 0.0
-    bound = (limits.upper if sign > 0 else limits.lower)[k]
-    t = inner + step
-    for _ in range(60):
-        t = float(np.clip(t, limits.lower[k], limits.upper[k]))
-        fixed = limits.fixing(k, t)
-        start = _predicted(surface, fixed, point, abs(t - point.weights[k]) * surface.scale[k])
+@dataclass(frozen=True, eq=False)
+class _Profile:
+    """The best log-likelihood as a function of the weight in one column."""
+
+    surface: Surface
+    domain: Domain
+    column: int
+    top: float
+    """The maximum."""
+    z: float
+
+    def end(self, point: Point, origin: float, step: float) -> float:
+        """Going from `origin`, which is as good as the peak, by `step` at first: where the loss reaches z²/2.
+
+        The end lies beyond `inner`, and short of `outer` once that is known.
+        """
+        k, z, sign = self.column, self.z, np.sign(step)
+        bound = self.domain.bound(k, sign)
+        inner, outer, previous_root, t = origin, np.nan, 0.0, origin + step
+        for _ in range(MOST_TRIALS):
+            t = self.domain.clip_one(k, t)
+            point, root, onward = self._trial(point, t, sign)
+            far = abs(t - origin) * self.surface.scale[k] > FARTHEST
+            levelled = far and np.isnan(outer) and root < previous_root + LEVEL
+            if root < z and (t == bound or levelled):
+                return bound
+            if abs(root - z) < CLOSE and not np.isnan(onward):
+                return self.domain.clip_one(k, onward)
+            inner, outer = (t, outer) if root < z else (inner, t)
+            if abs(outer - inner) < NARROW * abs(outer - origin):
+                return float(outer)
+            t, previous_root = _next_trial(origin, inner, outer, onward, sign), root
+        return float(bound if np.isnan(outer) else outer)
+
+    def _trial(self, point: Point, t: float, sign: float) -> tuple[Point, float, float]:
+        """With the weight at t: the best point, √(2 · loss), and where Newton's method puts the end, or NaN."""
+        surface, k = self.surface, self.column
+        fixed = self.domain.fixing(k, t)
+        start = _predicted(surface, fixed, point, distance=abs(t - point.weights[k]) * surface.scale[k])
         surface.refocus(start)
-        peak = climb(surface, fixed, start, 2e-3, np.inf)
+        peak = climb(surface, fixed, start, gain=PROFILE_GAIN, settle=np.inf)
         if not peak.converged:
-            peak = maximise(surface, fixed, point.weights, 2e-3, np.inf)
-        root, onward = np.sqrt(2 * max(top - peak.value, 0.0)), np.nan
-        if peak.value > -np.inf:
-            point = peak.last
-            slope = point.gradient[k] - point.curvature[k] @ (peak.weights - point.weights)
-            onward = t - (z - root) * root / slope if sign * slope < 0 and root > 0.05 else np.nan
-        level, before = np.isnan(outer) and abs(t - origin) * surface.scale[k] > FARTHEST and root < before + 0.01, root
-        if root < z and (t == bound or level):
-            return float(bound)
-        if abs(root - z) < 0.03 and not np.isnan(onward):
-            return float(np.clip(onward, limits.lower[k], limits.upper[k]))
-        inner, outer = (t, outer) if root < z else (inner, t)
-        if np.isnan(outer):
-            t = origin + sign * np.fmin(abs(onward - origin), 4 * abs(t - origin))
-        elif abs(outer - inner) < 1e-4 * abs(outer - origin):
-            return float(outer)
-        else:
-            t = onward if 0.01 < (onward - inner) / (outer - inner) < 0.99 else (inner + outer) / 2
-    return float(bound if np.isnan(outer) else outer)
+            peak = maximise(surface, fixed, point.weights, gain=PROFILE_GAIN, settle=np.inf)
+        root = np.sqrt(2 * max(self.top - peak.value, 0.0))
+        if peak.value == -np.inf:
+            return point, root, np.nan
+        point = peak.last
+        slope = point.gradient[k] - point.curvature[k] @ (peak.weights - point.weights)
+        if sign * slope < 0 and root > LEAST_ROOT:
+            return point, root, t - (self.z - root) * root / slope
+        return point, root, np.nan
 
 
-def _predicted(surface: Surface, limits: Limits, point: Point, distance: float) -> Floats:
-    """The best weights within the limits, by the quadratic model at a point."""
+def _next_trial(origin: float, inner: float, outer: float, onward: float, sign: float) -> float:
+    """Newton's guess, but at most four times as far out as before; or if it leaves the bracket, the middle of that."""
+    if np.isnan(outer):
+        return float(origin + sign * np.fmin(abs(onward - origin), 4 * abs(inner - origin)))
+    if 0.01 < (onward - inner) / (outer - inner) < 0.99:
+        return onward
+    return (inner + outer) / 2
+
+
+def _predicted(surface: Surface, domain: Domain, point: Point, distance: float) -> Floats:
+    """The best weights within the domain, by the quadratic model at a point."""
     reach = (1 + 4 * distance) / surface.scale
-    low, high = (np.clip(end - point.weights, -reach, reach) for end in (limits.lower, limits.upper))
+    low, high = (np.clip(end - point.weights, -reach, reach) for end in (domain.lower, domain.upper))
     curvature = positive(point.curvature, surface.scale, surface.unit)
-    return limits.clip(point.weights + box_step(point.gradient, curvature, low, high))
+    return domain.clip(point.weights + box_step(point.gradient, curvature, low, high))
 
 
 def intervals(
-    optimum: Optimum, point: Point, variances: Floats, extents: Floats, level: float, method: str
-) -> tuple[Floats, Sequence[str]]:
+    optimum: Optimum, point: Point, variances: Floats, *, extents: Floats, level: float, method: str
+) -> Intervals:
     """Each weight's interval, and the method used for it. `extents` are the equally good values of each."""
-    limits, pool = optimum.limits, optimum.pool
+    domain, pool = optimum.domain, optimum.pool
     z, top = NormalDist().inv_cdf((1 + level) / 2), optimum.peak.value
-    large = (pool.batch.sizes[pool.batch.tableau_of] - 1)[pool.attested].sum() * limits.free.sum() > LARGE
+    rivals = (pool.batch.sizes[pool.batch.tableau_of] - 1)[pool.attested].sum()
+    large = rivals * domain.free.sum() > LARGE
     ends, methods = np.full((len(variances), 2), np.nan), [""] * len(variances)
-    with task(f"Intervals for {optimum.backend.title or optimum.backend.name}", limits.free.sum()) as advance:
-        for k in np.flatnonzero(limits.free).tolist():
+    with task(f"Intervals for {optimum.backend.label}", domain.free.sum()) as advance:
+        for k in np.flatnonzero(domain.free).tolist():
             surface, start = optimum.profile_start(k)
             spread, scale = np.sqrt(variances[k]), surface.scale[k]
             if not spread > 0 or extents[k, 0] != extents[k, 1]:
-                spread = 1 / np.sqrt(max(point.curvature[k, k] + limits.prior.precision[k], scale**2))
+                spread = 1 / np.sqrt(max(point.curvature[k, k] + domain.prior.precision[k], scale**2))
             shortcut = method == "quadratic" or (method == "auto" and large and spread * scale < PRECISE)
             if shortcut and surface is optimum.surface and not optimum.runaway[k]:
                 surface, methods[k] = Quadratic(surface, point), "quadratic"
             else:
                 methods[k] = "profile"
-            at = (point if surface is optimum.surface else surface(start)).penalised(limits.prior)
-            for side, sign in enumerate((-1, 1)):
-                edge, bound = extents[k, side], (limits.lower, limits.upper)[side][k]
-                if edge == bound:
-                    ends[k, side] = bound
-                elif np.isinf(edge):
-                    first = sign * max(abs(start[k]) / 2, 1 / scale)
-                    ends[k, side] = _end(surface, limits, at, top, z, k, start[k], first)
-                else:
-                    inner = start[k] if np.isnan(edge) else edge
-                    ends[k, side] = _end(surface, limits, at, top, z, k, inner, sign * z * min(spread, 10 / scale))
+            at = (point if surface is optimum.surface else surface(start)).penalised(domain.prior)
+            profile = _Profile(surface, domain, k, top, z)
+            ends[k, 0] = _side(profile, at, sign=-1, start=start[k], edge=extents[k, 0], spread=spread)
+            ends[k, 1] = _side(profile, at, sign=1, start=start[k], edge=extents[k, 1], spread=spread)
             advance(1)
     for peak in optimum.other_peaks:
         if top - peak.value < z * z / 2:
             ends = np.column_stack([np.minimum(ends[:, 0], peak.weights), np.maximum(ends[:, 1], peak.weights)])
-    return ends, methods
+    return Intervals(ends, tuple(methods))
+
+
+def _side(profile: _Profile, point: Point, *, sign: int, start: float, edge: float, spread: float) -> float:
+    """One end of an interval. `edge` is the last equally good value on that side, and `spread` a rough error."""
+    scale = profile.surface.scale[profile.column]
+    if edge == profile.domain.bound(profile.column, sign):
+        return edge
+    if np.isinf(edge):
+        return profile.end(point, origin=start, step=sign * max(abs(start) / 2, 1 / scale))
+    origin = start if np.isnan(edge) else edge
+    return profile.end(point, origin, step=sign * profile.z * min(spread, 10 / scale))

@@ -4,13 +4,11 @@ Once the vanishing candidates are set aside, equally good weights give the same 
 tableau. So they form a polyhedron: a flat through one of them, cut by the bounds.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, chain, repeat
 
 import numpy as np
 
-from hginterop.analysis.fit.bounds import Limits
+from hginterop.analysis.fit.bounds import Domain
 from hginterop.analysis.fit.cones import ZERO, Cone, distinct_rows, linked, unit_rows
 from hginterop.analysis.fit.newton import maximise
 from hginterop.analysis.fit.objective import Likelihood, Surface
@@ -26,35 +24,40 @@ from hginterop.analysis.fit.separation import Separation, first_rows, have_vanis
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
 from hginterop.extending.models import Backend
+from hginterop.options.naming import named
 
-
-def _margins() -> Iterator[float]:
-    return chain(range(5, 40, 5), accumulate(repeat(1.5, 40), lambda margin, factor: margin * factor, initial=40.0))
+MARGINS = (*range(5, 40, 5), *(40 * 1.5**power for power in range(41)))
+"""The leads in harmony to try over the vanishing candidates: even steps, and then ever larger ones."""
+TOUCHING = 1e-6
+"""A weight this near to a bound, in harmony, is at it."""
+NEGLIGIBLE = 1e-4
+"""A probability that is too small to be worth a flag."""
 
 
 class LinearOptimum(Optimum):
     def __init__(
-        self, backend: Backend, separation: Separation, limits: Limits, draws: Floats, near: Floats | None = None
+        self, backend: Backend, separation: Separation, domain: Domain, draws: Floats, near: Floats | None = None
     ) -> None:
-        self.backend, self.pool, self.limits, self.separation = backend, separation.pool, limits, separation
+        self.backend, self.pool, self.domain, self.separation = backend, separation.pool, domain, separation
         self.surface = surface = Likelihood(backend, separation.remaining)
-        starts = starting_points(backend, limits, surface.scale, 1 if backend.concave else len(draws), draws)
-        starts[0] = starts[0] if near is None else near
-        peaks = [maximise(surface, limits, start) for start in starts]
+        starts = starting_points(backend, domain, surface.scale, 1 if backend.concave else len(draws), draws)
+        if near is not None:
+            starts[0] = near
+        peaks = [maximise(surface, domain, start) for start in starts]
         self.peak = converged(backend, max(peaks, key=lambda peak: peak.value))
         self.other_peaks = tuple(peaks) if len(peaks) > 1 else ()
 
-    def _freedom(self, separation: Separation, limits: Limits) -> Floats:
+    def _freedom(self, separation: Separation, domain: Domain) -> Floats:
         """Orthonormal columns, in units of `pool.scale`, that span the polyhedron."""
-        weights, close = self.peak.weights, 1e-6 * self.backend.unit / self.pool.scale
-        level = np.vstack([separation.differences[~separation.vanishing], np.eye(len(weights))[limits.held]])
-        touching = walls(weights - limits.lower <= close, limits.upper - weights <= close)
+        weights, close = self.peak.weights, TOUCHING * self.backend.unit / self.pool.scale
+        level = np.vstack([separation.differences[~separation.vanishing], np.eye(len(weights))[domain.held]])
+        touching = walls(weights - domain.lower <= close, domain.upper - weights <= close)
         basis = Cone.of(level[level.any(axis=1)], touching).basis
         return np.asarray(basis * (np.abs(basis).max(axis=1, initial=0.0, keepdims=True) > ZERO))
 
     @cached_property
     def _scaled(self) -> Floats:
-        return self._freedom(self.separation, self.limits)
+        return self._freedom(self.separation, self.domain)
 
     @cached_property
     def _flat(self) -> Floats:
@@ -71,15 +74,15 @@ class LinearOptimum(Optimum):
             return found
         leads = distinct_rows(leads_over(pool, found, vanishing))[0]
         whole = Likelihood(self.backend, pool)
-        for margin in _margins():
+        for margin in MARGINS:
             least = np.full(len(leads), margin * self.backend.unit)
-            if (weights := smallest(found, self._flat, self.limits, leads, least)) is None:
+            if (weights := smallest(found, self._flat, self.domain, leads, least)) is None:
                 break
             if not len(leads) or have_vanished(pool, whole.logs(weights), vanishing):
                 return weights
         raise ConvergenceError(
-            f"some weights of {self.backend.title or self.backend.name} grow without bound, and no finite ones come "
-            "near the limit. Add a prior (--prior-sd 10) or a bound (--max-weight 50)."
+            f"some weights of {self.backend.label} grow without bound, and no finite ones come "
+            f"near the limit. Add a prior ({named('prior_sd', 10)}) or a bound ({named('max_weight', 50)})."
         )
 
     @cached_property
@@ -96,9 +99,9 @@ class LinearOptimum(Optimum):
 
     @cached_property
     def prior_set(self) -> Bools:
-        if not self.limits.prior.applies.any():
-            return self.limits.prior.applies
-        bare = self.limits.without_prior()
+        if not self.domain.prior.applies.any():
+            return self.domain.prior.applies
+        bare = self.domain.without_prior()
         loose: Bools = np.asarray(self._freedom(Separation(self.pool, bare), bare).any(axis=1))
         return loose & ~self._scaled.any(axis=1)
 
@@ -109,7 +112,7 @@ class LinearOptimum(Optimum):
 
     def _end(self, column: int, sign: int) -> float:
         """How far a weight can go in the polyhedron: a linear program."""
-        bound = float((self.limits.upper if sign > 0 else self.limits.lower)[column])
+        bound = self.domain.bound(column, sign)
         alone = np.abs(self._scaled[column] @ self._scaled[column] - 1) < ZERO
         if alone or bound in (self.peak.weights[column], self.weights[column]):
             return bound
@@ -118,7 +121,7 @@ class LinearOptimum(Optimum):
         from scipy.optimize import Bounds, LinearConstraint, milp
 
         at, flat = self.peak.weights, self._flat
-        room = LinearConstraint(flat, self.limits.lower - at, self.limits.upper - at)
+        room = LinearConstraint(flat, self.domain.lower - at, self.domain.upper - at)
         solved = milp(-sign * flat[column], constraints=room, bounds=Bounds(), options={"presolve": False})
         if solved.x is None or not solved.success:
             return sign * np.inf
@@ -135,7 +138,7 @@ class LinearOptimum(Optimum):
         marks = others.violations / self.pool.scale
         moving = np.abs(unit_rows(marks - marks[first_rows(others, ~hopeless)]) @ self._scaled).max(axis=1) > ZERO
         # A hopeless candidate may fall so slowly that it still counts at the reported weights.
-        lingering = hopeless & (logs[rows] > np.log(1e-4))
+        lingering = hopeless & (logs[rows] > np.log(NEGLIGIBLE))
         loose = others.totals(((moving & ~hopeless) | lingering).astype(float)) > 0
         flags[rows] = loose[others.tableau_of] & (~hopeless | lingering) & np.isfinite(logs[rows])
         return flags
@@ -144,5 +147,5 @@ class LinearOptimum(Optimum):
         if not self.unbounded[column]:
             return super().profile_start(column)
         # With this weight held finite, some of the vanishing candidates come back.
-        pinned = Separation(self.pool, self.limits.fixing(column, 0.0))
+        pinned = Separation(self.pool, self.domain.fixing(column, 0.0))
         return Likelihood(self.backend, pinned.remaining), self.weights

@@ -1,11 +1,12 @@
 """What is known of the best weights, however they were found."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
 from hginterop.analysis.evaluate import culprit
-from hginterop.analysis.fit.bounds import Limits
+from hginterop.analysis.fit.bounds import Domain
 from hginterop.analysis.fit.cones import ZERO, null_space, shortest, unit_rows
 from hginterop.analysis.fit.newton import Peak
 from hginterop.analysis.fit.objective import Surface, sound
@@ -15,6 +16,7 @@ from hginterop.data.batch import Batch
 from hginterop.errors import HGInteropError
 from hginterop.extending import registry
 from hginterop.extending.models import Backend
+from hginterop.options.naming import named
 
 
 class NoFitError(HGInteropError):
@@ -25,6 +27,10 @@ class NoFitError(HGInteropError):
         self.rows = rows
         """Those candidates."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An exception is rebuilt from its message alone, unless it says otherwise."""
+        return type(self), (self.message, self.rows)
+
 
 class ConvergenceError(HGInteropError):
     """A fit that stopped short of a maximum."""
@@ -33,8 +39,8 @@ class ConvergenceError(HGInteropError):
 def converged(backend: Backend, peak: Peak) -> Peak:
     if not peak.converged:
         raise ConvergenceError(
-            f"the fit of {backend.title or backend.name} did not converge, so there is no result. A weak prior "
-            "(--prior-sd 10), bounds (--max-weight 50) or a smaller --tolerance may help."
+            f"the fit of {backend.label} did not converge, so there is no result. It may help to give a weak prior "
+            f"({named('prior_sd', 10)}), bounds ({named('max_weight', 50)}) or a smaller {named('tolerance')}."
         )
     return peak
 
@@ -44,7 +50,7 @@ class Optimum(ABC):
 
     backend: Backend
     pool: Pool
-    limits: Limits
+    domain: Domain
     surface: Surface
     peak: Peak
     """A maximum of `surface`. Its value is the highest log-likelihood, less any prior's penalty, or its limit."""
@@ -122,11 +128,11 @@ def orthonormal(columns: Floats) -> Floats:
     return basis
 
 
-def smallest(weights: Floats, flat: Floats, limits: Limits, rows: Floats, least: Floats) -> Floats | None:
+def smallest(weights: Floats, flat: Floats, domain: Domain, rows: Floats, least: Floats) -> Floats | None:
     """The shortest w, differing from `weights` along the columns of `flat`, within the bounds and rows·w ≥ least."""
     base = weights - flat @ (flat.T @ weights)
     axes = np.eye(len(weights))
-    rows, least = np.vstack([rows, axes, -axes]), np.concatenate([least, limits.lower, -limits.upper])
+    rows, least = np.vstack([rows, axes, -axes]), np.concatenate([least, domain.lower, -domain.upper])
     moved = rows @ flat
     lengths = np.linalg.norm(moved, axis=1)
     binding = np.isfinite(least) & (lengths > ZERO * np.linalg.norm(rows, axis=1))
@@ -135,18 +141,18 @@ def smallest(weights: Floats, flat: Floats, limits: Limits, rows: Floats, least:
         return None
     found = base + flat @ along
     slip = 1e-12 * (1 + np.abs(found).max())
-    for end in (np.zeros(len(found)), limits.lower, limits.upper):
+    for end in (np.zeros(len(found)), domain.lower, domain.upper):
         found = np.where(np.abs(found - end) < slip, end, found)
-    return limits.clip(found)
+    return domain.clip(found)
 
 
-def starting_points(backend: Backend, limits: Limits, scale: Floats, count: int, draws: Floats) -> list[Floats]:
+def starting_points(backend: Backend, domain: Domain, scale: Floats, count: int, draws: Floats) -> list[Floats]:
     """A plain start, then scattered ones. `draws` are standard normal, starts × constraints."""
-    plain = np.where(limits.prior.applies, limits.prior.mean, 0.0)
+    plain = np.where(domain.prior.applies, domain.prior.mean, 0.0)
     if backend.values != "weights":
         scatter = draws * (backend.unit if backend.values == "rankings" else 1.0)
     else:
-        scatter = 3 * np.where(limits.lower < 0, draws, np.abs(draws)) / scale
+        scatter = 3 * np.where(domain.lower < 0, draws, np.abs(draws)) / scale
         # A model that clips its weights may be flat, or have a corner, at 0.
-        plain = plain if backend.linear else np.where(limits.prior.applies, plain, 1 / scale)
-    return [limits.clip(plain), *(limits.clip(limits.clip(plain) + offset) for offset in scatter[: count - 1])]
+        plain = plain if backend.linear else np.where(domain.prior.applies, plain, 1 / scale)
+    return [domain.clip(plain), *(domain.clip(domain.clip(plain) + offset) for offset in scatter[: count - 1])]

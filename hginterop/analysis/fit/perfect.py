@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from hginterop.analysis.evaluate import evaluate
-from hginterop.analysis.fit.bounds import Limits
+from hginterop.analysis.fit.bounds import Domain
 from hginterop.analysis.fit.newton import Peak
 from hginterop.analysis.fit.objective import Likelihood, Point
 from hginterop.analysis.fit.optimum import Optimum
@@ -22,11 +22,12 @@ from hginterop.data.batch import Batch
 from hginterop.extending.models import Backend
 
 _SCALES = (8.0, 16.0, 64.0)
+"""The leads to try for the attested forms, in standard deviations of the noise."""
 
 
-def may_be_perfect(pool: Pool, limits: Limits) -> bool:
+def may_be_perfect(pool: Pool, domain: Domain) -> bool:
     one_form = len(pool.batch) > 0 and np.count_nonzero(pool.counts) == len(pool.batch)
-    return bool(one_form and not limits.prior.applies.any() and np.isinf(limits.upper[limits.free]).all())
+    return bool(one_form and not domain.prior.applies.any() and np.isinf(domain.upper[domain.free]).all())
 
 
 def _strata(leads: Floats) -> Floats | None:
@@ -42,20 +43,20 @@ def _strata(leads: Floats) -> Floats | None:
     return heights
 
 
-def _proposals(backend: Backend, pool: Pool, guide: Floats, limits: Limits) -> Iterator[Floats]:
+def _proposals(backend: Backend, pool: Pool, guide: Floats, domain: Domain) -> Iterator[Floats]:
     leads = leads_over(pool, guide, ~pool.attested)
     if not len(leads) or (leads @ guide).min() <= 0:
         return
     if backend.values == "weights":
         unit = guide / (leads @ guide / np.linalg.norm(leads, axis=1)).min() * max(backend.unit, 0.5)
-        yield from (limits.clip(scale * unit) for scale in _SCALES)
+        yield from (domain.clip(scale * unit) for scale in _SCALES)
     elif (heights := _strata(leads)) is not None:
-        gap = (
-            backend.unit * np.sqrt(2)
-            + (backend.values == "log weights") * np.log1p(np.abs(leads).sum(axis=1).max()) / 8
-        )
+        gap = backend.unit * np.sqrt(2)
+        if backend.values == "log weights":
+            # A stratum must outweigh all the violations below it together.
+            gap += np.log1p(np.abs(leads).sum(axis=1).max()) / _SCALES[0]
         heights -= heights.mean() if backend.values == "rankings" else heights.min()
-        yield from (limits.clip(scale * gap * heights) for scale in _SCALES[:2])
+        yield from (domain.clip(scale * gap * heights) for scale in _SCALES[:2])
 
 
 class PerfectOptimum(Optimum):
@@ -63,16 +64,17 @@ class PerfectOptimum(Optimum):
 
     has_intervals = False
 
-    def __init__(self, backend: Backend, pool: Pool, limits: Limits, guide: Optimum, weights: Floats) -> None:
-        self.backend, self.pool, self.limits, self._guide, self._weights = backend, pool, limits, guide, weights
+    def __init__(self, backend: Backend, pool: Pool, domain: Domain, guide: Optimum, weights: Floats) -> None:
+        self.backend, self.pool, self.domain, self._guide, self._weights = backend, pool, domain, guide, weights
         self.surface = Likelihood(backend, pool)
-        self.peak = Peak(weights, 0.0, Point(weights, 0.0, 0 * weights, np.zeros((len(weights),) * 2)), True)
+        level = Point(weights, 0.0, gradient=np.zeros(len(weights)), curvature=np.zeros((len(weights), len(weights))))
+        self.peak = Peak(weights, 0.0, level, converged=True)
 
     @classmethod
-    def tried(cls, backend: Backend, pool: Pool, limits: Limits, guide: Optimum) -> "PerfectOptimum | None":
-        for weights in _proposals(backend, pool, guide.weights, limits):
+    def tried(cls, backend: Backend, pool: Pool, domain: Domain, guide: Optimum) -> "PerfectOptimum | None":
+        for weights in _proposals(backend, pool, guide.weights, domain):
             if have_vanished(pool, evaluate(backend, pool.batch, weights).log_probabilities, ~pool.attested):
-                return cls(backend, pool, limits, guide, weights)
+                return cls(backend, pool, domain, guide, weights)
         return None
 
     @property
@@ -81,8 +83,8 @@ class PerfectOptimum(Optimum):
 
     @cached_property
     def groups(self) -> list[list[int]]:
-        acting = self.limits.free & (self.pool.spread > 0)
-        return [np.flatnonzero(acting).tolist(), *([k] for k in np.flatnonzero(self.limits.free & ~acting).tolist())]
+        acting = self.domain.free & (self.pool.spread > 0)
+        return [np.flatnonzero(acting).tolist(), *([k] for k in np.flatnonzero(self.domain.free & ~acting).tolist())]
 
     @property
     def unbounded(self) -> Ints:
@@ -90,17 +92,16 @@ class PerfectOptimum(Optimum):
 
     @property
     def runaway(self) -> Bools:
-        return self.limits.free & (self.pool.spread > 0)
+        return self.domain.free & (self.pool.spread > 0)
 
     @property
     def prior_set(self) -> Bools:
-        return self.limits.prior.applies
+        return self.domain.prior.applies
 
     def extent(self, column: int) -> tuple[float, float]:
         return np.nan, np.nan
 
     def undetermined(self, batch: Batch, logs: Floats, attested: Bools) -> Bools:
         guide = self._guide
-        return guide.undetermined(
-            batch, evaluate(guide.backend, batch, guide.weights).log_probabilities, attested
-        ) & np.isfinite(logs)
+        guide_logs = evaluate(guide.backend, batch, guide.weights).log_probabilities
+        return guide.undetermined(batch, guide_logs, attested) & np.isfinite(logs)

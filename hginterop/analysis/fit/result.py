@@ -1,17 +1,19 @@
-"""The result of fitting one model."""
+"""The result of fitting one model, by any estimator."""
 
 import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from hginterop.analysis.fit import intervals
-from hginterop.analysis.fit.objective import Point
-from hginterop.analysis.fit.optimum import Optimum, parameter_count
-from hginterop.analysis.fit.problem import Problem
-from hginterop.analysis.fit.sample import Sample
+from hginterop.analysis.fit.bounds import Domain
+from hginterop.analysis.fit.layers import Identifiability, Intervals, Uncertainty
+from hginterop.analysis.fit.optimum import parameter_count
+from hginterop.analysis.fit.sample import Sample, apportioned
+from hginterop.analysis.fit.specification import Specification
+from hginterop.analysis.given import Data, as_tableaux
 from hginterop.analysis.score import score_grammar, score_with
 from hginterop.data.arrays import Bools, Floats
 from hginterop.data.grammar import LOOSE, Origin
@@ -19,37 +21,86 @@ from hginterop.data.scored import Scored, log_likelihood
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
+from hginterop.options.declaring import documented
+from hginterop.options.files import ReadOptions
+from hginterop.options.fitting import FitOptions
+from hginterop.options.naming import named
 
 if TYPE_CHECKING:
     import pandas as pd
 
+LEVEL_AIC = 2
+"""Fits whose AICs are closer than this are about equally good."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """How some weights were estimated."""
+
+    name: str
+    """It follows "fitted by"."""
+    settings: Mapping[str, str | float] = field(default_factory=dict)
+    """The estimator's own, such as a learning rate."""
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fitted(Scored):
-    """A model's best weights, its probabilities at them, and their statistics.
+    """A model's fitted weights, its probabilities at them, their statistics, and the settings that gave them.
 
     A statistic that needs the sample size is NaN where that is unknown; `sample.caveat` says why. The standard errors
     and intervals are computed when they are first used.
     """
 
-    problem: Problem = field(repr=False)
-    optimum: Optimum = field(repr=False)
+    spec: Specification
+    backend: Backend
+    method: Method
+    identifiability: Identifiability | None = None
+    """Without it, no weight has a status and no probability a flag."""
+    uncertainty: Uncertainty | None = None
+    """Without it, there are no standard errors or intervals."""
+
+    @classmethod
+    def at(cls, spec: Specification, backend: Backend, weights: Floats, method: Method) -> Self:
+        """The plain result for the weights that an estimator has found, keeping to `spec.domain(backend)`."""
+        origin = Origin("fit", spec.data.source.name if spec.data.source else "")
+        scored = score_with(spec.data, backend, weights, origin, left_out=spec.left_out)
+        scored = replace(scored, fitted=True, notes=(*scored.notes, *spec.sample.notes, *spec.prior.notes))
+        inherited = {own.name: getattr(scored, own.name) for own in fields(Scored)}
+        return cls(**inherited, spec=spec, backend=backend, method=method)
 
     def __repr__(self) -> str:
         return f"<Fitted: {self.model} on {len(self.data)} tableaux, log-likelihood {self.log_likelihood:.2f}>"
 
     @property
-    def backend(self) -> Backend:
-        return self.optimum.backend
+    def fit_options(self) -> FitOptions:
+        return self.spec.options
 
     @property
     def sample(self) -> Sample:
-        return self.problem.sample
+        return self.spec.sample
+
+    @cached_property
+    def domain(self) -> Domain:
+        """The bounds and the prior of each weight."""
+        return self.spec.domain(self.backend)
 
     @cached_property
     def loose(self) -> Bools:
         """The weights that the data don't determine. `weights` holds one usable choice for them."""
-        return np.array([status in LOOSE for status in self.statuses])
+        if not self.statuses:
+            return np.zeros(len(self.weights), bool)
+        return np.isin(self.statuses, LOOSE)
+
+    @property
+    def runaway(self) -> Bools:
+        """The weights that are known to be able to grow without bound."""
+        return self.identifiability.runaway if self.identifiability else np.zeros(len(self.weights), bool)
+
+    def tableau_totals(self) -> Floats:
+        """At any sample size given. A size for the whole file is shared out in whole observations."""
+        if self.sample.size is None:
+            return super().tableau_totals()
+        return apportioned(self.data.batch.totals(self.sample.data.frequencies))
 
     @cached_property
     def log_likelihood(self) -> float:
@@ -71,7 +122,9 @@ class Fitted(Scored):
     @cached_property
     def parameters(self) -> int:
         """How many parameters the data determine."""
-        return parameter_count(self.backend, self.optimum.pool, self.optimum.limits.free)
+        if self.identifiability:
+            return self.identifiability.parameters()
+        return parameter_count(self.backend, self.spec.pool(self.backend), self.domain.free)
 
     @property
     def observations(self) -> float:
@@ -102,43 +155,32 @@ class Fitted(Scored):
     @cached_property
     def equally_good(self) -> Floats:
         """For each weight, the least and greatest of its best values. An end that is not known is NaN."""
-        ends = [self.optimum.extent(k) if self.loose[k] else (weight, weight) for k, weight in enumerate(self.weights)]
-        return np.array(ends, dtype=float)
-
-    @cached_property
-    def _curvature(self) -> Point:
-        return intervals.observed_curvature(self.optimum)
-
-    @cached_property
-    def _variances(self) -> Floats:
-        return np.diag(intervals.covariance(self.optimum, self._curvature, self.loose)).copy()
+        if self.identifiability:
+            return self.identifiability.equally_good()
+        return np.full((len(self.weights), 2), np.nan)
 
     @cached_property
     def standard_errors(self) -> Floats:
-        """From the curvature at the peak. NaN for a weight that is fixed, undetermined or at a bound."""
-        if self.sample.size is None or not self.optimum.has_intervals:
+        """NaN for a weight that is fixed, undetermined or at a bound."""
+        if self.uncertainty is None or self.sample.size is None:
             return np.full(len(self.weights), np.nan)
-        return np.sqrt(np.where(self.loose | (self._variances <= 0), np.nan, self._variances))
+        return self.uncertainty.standard_errors()
 
     @cached_property
-    def _intervals(self) -> tuple[Floats, tuple[str, ...]]:
-        options = self.problem.options
-        if self.sample.size is None or options.intervals == "none" or not self.optimum.has_intervals:
-            return np.full((len(self.weights), 2), np.nan), ("",) * len(self.weights)
-        ends, methods = intervals.intervals(
-            self.optimum, self._curvature, self._variances, self.equally_good, options.level, options.intervals
-        )
-        return ends, tuple(methods)
+    def _intervals(self) -> Intervals:
+        if self.uncertainty is None or self.sample.size is None or self.fit_options.intervals == "none":
+            return Intervals(np.full((len(self.weights), 2), np.nan), ("",) * len(self.weights))
+        return self.uncertainty.intervals(self.fit_options)
 
     @property
     def intervals(self) -> Floats:
         """Constraints × 2: the ends of each weight's confidence interval, which may be infinite."""
-        return self._intervals[0]
+        return self._intervals.ends
 
     @property
     def interval_methods(self) -> tuple[str, ...]:
         """For each weight, "profile", "quadratic", or "" where it has no interval."""
-        return self._intervals[1]
+        return self._intervals.methods
 
     def weights_frame(self) -> "pd.DataFrame":
         """One row a constraint: its weight, what the data say of it, its standard error and its interval."""
@@ -146,41 +188,54 @@ class Fitted(Scored):
 
         columns = {
             "weight": self.weights,
-            "status": self.statuses,
+            "status": self.statuses or None,
             "standard_error": self.standard_errors,
             "low": self.intervals[:, 0],
             "high": self.intervals[:, 1],
             "least_best": self.equally_good[:, 0],
             "greatest_best": self.equally_good[:, 1],
-            "remark": self.remarks,
+            "remark": self.remarks or "",
         }
         return pd.DataFrame(columns, index=pd.Index(self.data.constraints, name="constraint"))
 
-    def predict(self, data: Tableaux, temperature: float = 1.0) -> Scored:
-        """The probabilities of new tableaux, flagging those that differ between equally good fits."""
-        ours = self.data.constraints
-        if data.constraints == ours:
-            order = list(range(len(ours)))
-        else:
-            try:
-                order = [self.data.constraint_index(name) for name in data.constraints]
-            except HGInteropError as error:
-                raise HGInteropError(f"the new tableaux have a constraint that was not fitted: {error}") from None
-        missing = [name for k, name in enumerate(ours) if k not in order and name not in self.problem.left_out]
-        if missing or len(set(order)) < len(order):
-            raise HGInteropError(f"the new tableaux need one column for each of {listing(missing or ours, 20)}.")
-        marks = np.zeros((len(data.candidates), len(ours)))
-        marks[:, order] = data.violations
-        batch = replace(data, constraints=ours, abbreviations=(), violations=marks).batch_without(self.problem.left_out)
-        left_out = [name for name, k in zip(data.constraints, order, strict=True) if ours[k] in self.problem.left_out]
+    @documented(ReadOptions)
+    def predict(self, data: Data, temperature: float = 1.0, **reading: Any) -> Scored:
+        """The probabilities of new tableaux or a file, flagging those that differ between equally good fits."""
+        data = as_tableaux(data, ReadOptions.of(reading))
+        order, ours = self._columns_of(data), self.data.constraints
+        left_out = [name for name, k in zip(data.constraints, order, strict=True) if ours[k] in self.left_out]
         origin = Origin("fit", self.data.source.name if self.data.source else "other tableaux")
         plain = scored = score_with(data, self.backend, self.weights[order], origin, left_out=left_out)
         if temperature != 1:
             scored = score_grammar(data, self.backend, replace(plain.grammar(), temperature=temperature))
-        flags = self.optimum.undetermined(batch, plain.log_probabilities, np.zeros(len(data), bool))
-        notes = (*scored.notes, *undetermined_note(scored, flags, "the new"))
-        remarks, statuses = tuple(self.remarks[k] for k in order), tuple(self.statuses[k] for k in order)
-        return replace(scored, fitted=True, undetermined=flags, remarks=remarks, statuses=statuses, notes=notes)
+        if self.identifiability is None:
+            return replace(scored, fitted=True)
+        marks = np.zeros((len(data.candidates), len(ours)))
+        marks[:, order] = data.violations
+        batch = replace(data, constraints=ours, abbreviations=(), violations=marks).batch_without(self.left_out)
+        flags = self.identifiability.undetermined(batch, plain.log_probabilities)
+        return replace(
+            scored,
+            fitted=True,
+            undetermined=flags,
+            remarks=tuple(self.remarks[k] for k in order) if self.remarks else (),
+            statuses=tuple(self.statuses[k] for k in order) if self.statuses else (),
+            notes=(*scored.notes, *undetermined_note(scored, flags, "the new")),
+        )
+
+    def _columns_of(self, new: Tableaux) -> list[int]:
+        """For each constraint of the new tableaux, its place among the fitted ones."""
+        ours = self.data.constraints
+        if new.constraints == ours:
+            return list(range(len(ours)))
+        try:
+            order = [self.data.constraint_index(name) for name in new.constraints]
+        except HGInteropError as error:
+            raise HGInteropError(f"the new tableaux have a constraint that was not fitted: {error}") from None
+        missing = [name for k, name in enumerate(ours) if k not in order and name not in self.left_out]
+        if missing or len(set(order)) < len(order):
+            raise HGInteropError(f"the new tableaux need one column for each of {listing(missing or ours, 20)}.")
+        return order
 
 
 def undetermined_note(scored: Scored, flags: Bools, which: str) -> tuple[str, ...]:
@@ -190,5 +245,6 @@ def undetermined_note(scored: Scored, flags: Bools, which: str) -> tuple[str, ..
     inputs = listing((scored.data.inputs[t] for t in tableaux.tolist()), 3)
     return (
         f"{scored.title}: equally good fits disagree on {len(tableaux):,} of {which} tableaux ({inputs}). "
-        "Their probabilities are flagged, and are no prediction of the model. A prior (--prior-sd) would settle them.",
+        "Their probabilities are flagged, and are no prediction of the model. "
+        f"A prior ({named('prior_sd')}) would settle them.",
     )

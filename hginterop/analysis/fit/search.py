@@ -5,17 +5,16 @@ that are as good, and is lifted. Each weight along which the peak is nearly flat
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from hginterop.analysis.evaluate import evaluate
-from hginterop.analysis.fit.bounds import Limits, Prior
-from hginterop.analysis.fit.cones import linked, null_space
-from hginterop.analysis.fit.newton import STALLED_GAIN, Peak, maximise, reaches
+from hginterop.analysis.fit.bounds import Domain, Prior
+from hginterop.analysis.fit.cones import distinct_rows, linked, null_space
+from hginterop.analysis.fit.newton import ROUGH_GAIN, SETTLED, STALLED_GAIN, Peak, maximise, reaches
 from hginterop.analysis.fit.objective import Likelihood, Point
 from hginterop.analysis.fit.optimum import (
-    NoFitError,
     Optimum,
     converged,
     flat_space,
@@ -34,9 +33,25 @@ FLAT = 0.02
 """A curvature below this, a standard error of 7 in harmony, is worth a closer look."""
 POLISHED = 3
 """How many of the starts are climbed to the top."""
-NEAR, FAR = 1.0, 15.0
+WORTH_POLISHING = 3.0
+"""How far in log-likelihood a rough climb may end below the best one, and still be among those."""
+FINAL_GAIN = 1e-6
+NUDGE, NEAR, FAR = 0.2, 1.0, 15.0
+"""The changes in harmony by which a weight is moved, to see whether the others can make up for it."""
+DRIFT = 0.3
+"""A weight that moves this far in harmony, once the faint penalty is lifted, was being held back by it."""
+INVOLVED = 1e-3
+"""The share of a weight's axis that must lie in some flat directions, for it to count as part of them."""
 DIFFERENT = 0.02
 """A probability that moves by more than this between equally good fits is undetermined."""
+
+
+class NoStartError(Exception):
+    """The likelihood is 0 at every start."""
+
+    def __init__(self, rows: Ints) -> None:
+        self.rows = rows
+        """The attested rows of the pool that are to blame."""
 
 
 class Centred:
@@ -65,16 +80,16 @@ class Probe:
 
 class SearchedOptimum(Optimum):
     def __init__(
-        self, backend: Backend, pool: Pool, can_win: Bools, limits: Limits, draws: Floats, near: Floats | None = None
+        self, backend: Backend, pool: Pool, can_win: Bools, domain: Domain, draws: Floats, near: Floats | None = None
     ) -> None:
-        self.backend, self.pool, self.limits = backend, pool, limits
+        self.backend, self.pool, self.domain = backend, pool, domain
         self._likelihood = likelihood = Likelihood(backend, pool, can_win)
-        self._declared = flat_space(backend, pool, ~limits.held)
-        self._idle = ~limits.held & (np.abs((self._declared**2).sum(axis=1) - 1) < 1e-9)
+        self._declared = flat_space(backend, pool, ~domain.held)
+        self._idle = ~domain.held & (np.abs((self._declared**2).sum(axis=1) - 1) < 1e-9)
         # A weight that does nothing stays out of the search, so that it can't drift.
-        rest = limits.clip(np.zeros(len(limits.lower)))
-        self._box = Limits(
-            np.where(self._idle, rest, limits.lower), np.where(self._idle, rest, limits.upper), limits.prior
+        rest = domain.clip(np.zeros(len(domain.lower)))
+        self._box = Domain(
+            np.where(self._idle, rest, domain.lower), np.where(self._idle, rest, domain.upper), domain.prior
         )
         self._shift = shift = self._box.free / np.sqrt(max(int(self._box.free.sum()), 1))
         unbounded = np.isinf(self._box.lower) & np.isinf(self._box.upper)
@@ -82,13 +97,14 @@ class SearchedOptimum(Optimum):
         self.surface = Centred(likelihood, shift) if self.centred else likelihood
         count = 1 if backend.concave and not pool.hidden else len(draws)
         starts = starting_points(backend, self._box, likelihood.scale, count, draws)
-        starts = starts if near is None else [self._box.clip(near), *starts][:count]
+        if near is not None:
+            starts = [self._box.clip(near), *starts][:count]
         if self.centred:
             starts = [start - shift * (shift @ start) for start in starts]
         peaks = self._peaks(starts)
         best = max(peaks, key=lambda peak: peak.value)
         if best.value == -np.inf:
-            raise NoFitError("at every set of weights that was tried", self._impossible(starts))
+            raise NoStartError(self._impossible(starts))
         self.other_peaks = tuple(peaks) if count > 1 else ()
         self.peak, self._drift = self._settled(best, peaks)
 
@@ -101,12 +117,16 @@ class SearchedOptimum(Optimum):
         """A rough climb from each start, until one can't be beaten, and then a full climb from the best few."""
         pool, top, rough = self.pool, self._unbeatable, list[Peak]()
         for start in starts:
-            rough.append(maximise(self.surface, self._box, start, 0.1, np.inf, top))
+            rough.append(maximise(self.surface, self._box, start, gain=ROUGH_GAIN, settle=np.inf, enough=top))
             if rough[-1].value >= top and not pool.hidden:
                 break
         rough.sort(key=lambda peak: -peak.value)
-        close = [peak for peak in rough[:POLISHED] if peak.value > rough[0].value - 3 * pool.unit]
-        return [maximise(self.surface, self._box, p.weights, 1e-3, np.inf, top) for p in close] + rough[len(close) :]
+        close = [peak for peak in rough[:POLISHED] if peak.value > rough[0].value - WORTH_POLISHING * pool.unit]
+        polished = [
+            maximise(self.surface, self._box, peak.weights, gain=STALLED_GAIN, settle=np.inf, enough=top)
+            for peak in close
+        ]
+        return polished + rough[len(close) :]
 
     def _impossible(self, starts: list[Floats]) -> Ints:
         """The attested candidates with probability 0 at every start, or failing that at any."""
@@ -117,16 +137,19 @@ class SearchedOptimum(Optimum):
 
     def _settled(self, best: Peak, peaks: list[Peak]) -> tuple[Peak, Floats]:
         """The final peak, and how far each weight went when the faint penalty was lifted."""
-        floor, prior = best.value - AS_GOOD * self.pool.unit, self.limits.prior
+        floor, prior = best.value - AS_GOOD * self.pool.unit, self.domain.prior
         start = min((peak.weights for peak in peaks if peak.value >= floor), key=lambda weights: weights @ weights)
         faint = self.backend.unit * np.sqrt(1e3 / self.pool.unit)
         drawn_in = replace(self._box, prior=Prior(prior.mean, np.where(prior.applies, prior.sd, faint)))
-        modest = maximise(self.surface, drawn_in, start, 1e-6, np.inf).weights
-        settle = 1e-3 if self.limits.held.all() else np.inf
-        peak = maximise(self.surface, self._box, modest, 1e-6, settle, self.pool.saturated)
+        modest = maximise(self.surface, drawn_in, start, gain=FINAL_GAIN, settle=np.inf).weights
+        # Only a prior on every weight makes sure that there is one place to settle at.
+        settle = SETTLED if self.domain.held.all() else np.inf
+        finish = partial(maximise, self.surface, self._box, gain=FINAL_GAIN, settle=settle, enough=self.pool.saturated)
+        peak = finish(modest)
         if not (peak.converged and peak.value >= floor):
-            again = maximise(self.surface, self._box, best.weights, 1e-6, settle, self.pool.saturated)
-            peak = again if again.value > peak.value or not peak.converged else peak
+            again = finish(best.weights)
+            if again.value > peak.value or not peak.converged:
+                peak = again
         peak = replace(peak, converged=peak.converged or peak.value >= self._unbeatable)
         return converged(self.backend, peak), peak.weights - modest
 
@@ -135,73 +158,86 @@ class SearchedOptimum(Optimum):
 
     @cached_property
     def weights(self) -> Floats:
-        found, none = self.peak.weights, np.zeros((0, len(self.peak.weights)))
-        if (
-            not self._declared.shape[1]
-            or (least := smallest(found, self._declared, self.limits, none, none[:, 0])) is None
-        ):
+        found = self.peak.weights
+        if not self._declared.shape[1]:
+            return found
+        least = smallest(found, self._declared, self.domain, rows=np.zeros((0, len(found))), least=np.zeros(0))
+        if least is None:
             return found
         self._likelihood.refocus(least)
-        return least if self._as_good(self._likelihood(least).penalised(self.limits.prior).value) else found
+        return least if self._as_good(self._likelihood(least).penalised(self.domain.prior).value) else found
 
     def _nearly_flat(self, curvature: Floats, movable: Bools) -> Floats:
         """Orthonormal columns, in units of harmony, for the directions in which the peak hardly curves."""
         scale, point = self.surface.scale, self.peak.last
         pinned = np.abs(point.gradient) / scale > FLAT * self.pool.unit
-        pinned &= (self.peak.weights == self.limits.lower) | (self.peak.weights == self.limits.upper)
+        pinned &= (self.peak.weights == self.domain.lower) | (self.peak.weights == self.domain.upper)
         loose = movable & ~pinned
         values, vectors = np.linalg.eigh((curvature / np.outer(scale, scale))[np.ix_(loose, loose)])
         return np.asarray(np.eye(len(scale))[:, loose] @ vectors[:, np.abs(values) < FLAT * self.pool.unit])
 
     @cached_property
     def _flat(self) -> Floats:
-        flat = self._nearly_flat(self.peak.last.curvature, self._box.free & ~self.limits.held)
+        flat = self._nearly_flat(self.peak.last.curvature, self._box.free & ~self.domain.held)
         # A sampled model's noise can hide a direction that it has declared flat.
-        kept = np.vstack([np.eye(len(flat))[self._idle], *([self._shift] if self.centred else [])])
+        kept = np.eye(len(flat))[self._idle]
+        if self.centred:
+            kept = np.vstack([kept, self._shift])
         declared = self._declared @ null_space(kept @ self._declared)
         return flat if flat.shape[1] >= declared.shape[1] else orthonormal(declared * self.surface.scale[:, None])
 
     def _refit(self, column: int, change: float) -> Floats | None:
         """Equally good weights with one of them changed so, or to its bound; None if there are none."""
         weights, scale = self.peak.weights, self.surface.scale
-        value = float(np.clip(weights[column] + change, self.limits.lower[column], self.limits.upper[column]))
+        value = self.domain.clip_one(column, weights[column] + change)
         along = self._flat @ self._flat[column] / scale
-        limits = self._box.fixing(column, value)
+        domain = self._box.fixing(column, value)
         with_others = weights + along / along[column] * (value - weights[column])
         for start in (with_others, weights):
-            found = reaches(self.surface, limits, start, self.peak.value - AS_GOOD * self.pool.unit)
+            found = reaches(self.surface, domain, start, enough=self.peak.value - AS_GOOD * self.pool.unit)
             if found.converged or self._as_good(found.value):
                 return found.weights if self._as_good(found.value) else None
         return None
 
     @cached_property
     def _probes(self) -> dict[int, Probe]:
-        weights, scale, probes = self.peak.weights, self.surface.scale, {}
+        """For each weight that has other values as good."""
+        probes = {column: self._probe(column) for column in np.flatnonzero(~self.domain.held).tolist()}
+        return {column: probe for column, probe in probes.items() if probe.as_good}
+
+    def _probe(self, column: int) -> Probe:
+        weights, scale = self.peak.weights, self.surface.scale[column]
+        far = max(FAR / scale, 1.5 * abs(weights[column]))
+        if self._idle[column]:
+            axis = np.eye(len(weights))[column]
+            moved = tuple(self.domain.clip(weights + sign * far * axis) for sign in (-1, 1))
+            return Probe(open_below=True, open_above=True, as_good=moved)
+        # Separate peaks of equal height, such as mirror-image analyses of hidden structure.
         ties = [peak.weights for peak in self.other_peaks if self._as_good(peak.value)]
-        for column in np.flatnonzero(~self.limits.held).tolist():
-            far = max(FAR / scale[column], 1.5 * abs(weights[column]))
-            if self._idle[column]:
-                moved = [self.limits.clip(weights + sign * far * np.eye(len(scale))[column]) for sign in (-1, 1)]
-                probes[column] = Probe(True, True, tuple(moved))
-                continue
-            # Separate peaks of equal height, such as mirror-image analyses of hidden structure.
-            found = [tie for tie in ties if abs(tie[column] - weights[column]) * scale[column] > NEAR]
-            is_open = [False, False]
-            if self._flat[column] @ self._flat[column] > 1e-3:
-                rooms = weights[column] - self.limits.lower[column], self.limits.upper[column] - weights[column]
-                for side, sign in enumerate((-1, 1)):
-                    if rooms[side] * scale[column] < 0.1 * NEAR:
-                        is_open[side] = True
-                    elif (close := self._refit(column, sign * NEAR / scale[column])) is not None:
-                        distant = self._refit(column, sign * far)
-                        is_open[side] = distant is not None
-                        found.append(close if distant is None else distant)
-                if not found and (self._declared[column] ** 2).sum() > 1e-3 and not self.centred:
-                    nudged = (self._refit(column, s * 0.2 / scale[column]) for s in (-1, 1) if rooms[s > 0] > 0)
-                    found += [other for other in nudged if other is not None]
-            if found:
-                probes[column] = Probe(is_open[0], is_open[1], tuple(found))
-        return probes
+        found = [tie for tie in ties if abs(tie[column] - weights[column]) * scale > NEAR]
+        if self._flat[column] @ self._flat[column] <= INVOLVED:
+            return Probe(open_below=False, open_above=False, as_good=tuple(found))
+        open_below, below = self._probe_side(column, sign=-1, far=far)
+        open_above, above = self._probe_side(column, sign=1, far=far)
+        found += below + above
+        if not found and (self._declared[column] ** 2).sum() > INVOLVED and not self.centred:
+            nudged = [self._refit(column, sign * NUDGE / scale) for sign in (-1, 1) if self._room(column, sign) > 0]
+            found = [other for other in nudged if other is not None]
+        return Probe(open_below, open_above, tuple(found))
+
+    def _room(self, column: int, sign: int) -> float:
+        """How far a weight is from its bound on that side, in harmony."""
+        return float(abs(self.domain.bound(column, sign) - self.peak.weights[column]) * self.surface.scale[column])
+
+    def _probe_side(self, column: int, *, sign: int, far: float) -> tuple[bool, list[Floats]]:
+        """Whether a weight can go right to its bound on that side, and the farthest equally good weights found."""
+        if self._room(column, sign) < 0.1 * NEAR:
+            return True, []
+        close = self._refit(column, sign * NEAR / self.surface.scale[column])
+        if close is None:
+            return False, []
+        distant = self._refit(column, sign * far)
+        return (False, [close]) if distant is None else (True, [distant])
 
     @cached_property
     def groups(self) -> list[list[int]]:
@@ -213,41 +249,42 @@ class SearchedOptimum(Optimum):
     def unbounded(self) -> Ints:
         signs, drift = np.zeros(len(self._drift), np.intp), self._drift * self.surface.scale
         for column, probe in self._probes.items():
-            rises = probe.open_above and self.limits.upper[column] == np.inf and drift[column] > 0.3
-            falls = probe.open_below and self.limits.lower[column] == -np.inf and drift[column] < -0.3
+            rises = probe.open_above and self.domain.upper[column] == np.inf and drift[column] > DRIFT
+            falls = probe.open_below and self.domain.lower[column] == -np.inf and drift[column] < -DRIFT
             signs[column] = int(rises and not probe.open_below) - int(falls and not probe.open_above)
         return signs
 
     @property
     def runaway(self) -> Bools:
         ends = np.array([self.extent(k) if k in self._probes else (0, 0) for k in range(len(self._drift))])
-        runaway: Bools = np.isinf(ends).any(axis=1) & (np.abs(self._drift * self.surface.scale) > 0.3)
+        runaway: Bools = np.isinf(ends).any(axis=1) & (np.abs(self._drift * self.surface.scale) > DRIFT)
         return runaway
 
     @cached_property
     def prior_set(self) -> Bools:
-        prior = self.limits.prior
+        prior = self.domain.prior
         if not prior.applies.any():
             return prior.applies
-        flat = self._nearly_flat(self.peak.last.curvature - np.diag(prior.precision), self.limits.free)
-        flat = np.hstack([flat, flat_space(self.backend, self.pool, self.limits.free)])
-        loose: Bools = ((flat**2).sum(axis=1) > 1e-3) & ~np.isin(np.arange(len(flat)), list(self._probes))
+        flat = self._nearly_flat(self.peak.last.curvature - np.diag(prior.precision), self.domain.free)
+        flat = np.hstack([flat, flat_space(self.backend, self.pool, self.domain.free)])
+        loose: Bools = ((flat**2).sum(axis=1) > INVOLVED) & ~np.isin(np.arange(len(flat)), list(self._probes))
         return loose
 
     def extent(self, column: int) -> tuple[float, float]:
         if sign := self.unbounded[column]:
             return sign * np.inf, sign * np.inf
-        probe, limits = self._probes[column], self.limits
-        return limits.lower[column] if probe.open_below else np.nan, limits.upper[
-            column
-        ] if probe.open_above else np.nan
+        probe = self._probes[column]
+        least = self.domain.lower[column] if probe.open_below else np.nan
+        greatest = self.domain.upper[column] if probe.open_above else np.nan
+        return least, greatest
 
     def undetermined(self, batch: Batch, logs: Floats, attested: Bools) -> Bools:
         # The parses of an attested form can trade probability among themselves.
         flags, tableaux = np.zeros(len(logs), bool), np.flatnonzero(~attested | self.pool.hidden)
         if len(tableaux):
             rows, others = batch.rows_of(tableaux), batch.take(tableaux)
-            for weights in {w.tobytes(): w for probe in self._probes.values() for w in probe.as_good}.values():
+            as_good = [weights for probe in self._probes.values() for weights in probe.as_good]
+            for weights in distinct_rows(np.array(as_good))[0]:
                 moved = np.exp(evaluate(self.backend, others, weights).log_probabilities) - np.exp(logs[rows])
                 flags[rows] |= np.abs(moved) > DIFFERENT
         return flags

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hginterop.analysis.fit.bounds import Limits
+from hginterop.analysis.fit.bounds import Domain
 from hginterop.analysis.fit.cones import ZERO, Cone, distinct_rows, row_keys, strictly_inside, unit_rows, within
 from hginterop.analysis.fit.pool import Pool
 from hginterop.data.arrays import Bools, Floats, Ints
@@ -52,13 +52,13 @@ def walls(at_lower: Bools, at_upper: Bools) -> Floats:
 class Separation:
     """The recession cone of a pool. Directions are in units of `pool.scale`, so that all constraints count alike."""
 
-    def __init__(self, pool: Pool, limits: Limits) -> None:
+    def __init__(self, pool: Pool, domain: Domain) -> None:
         self.pool = pool
         marks = pool.batch.violations / pool.scale
         self.differences = marks - marks[first_rows(pool.batch, pool.attested)]
         """Each candidate's violations, less those of an attested one."""
-        rivals, bounds = self.differences[~pool.attested], walls(np.isfinite(limits.lower), np.isfinite(limits.upper))
-        level = np.vstack([self.differences[pool.attested], np.eye(len(pool.scale))[limits.held]])
+        rivals, bounds = self.differences[~pool.attested], walls(np.isfinite(domain.lower), np.isfinite(domain.upper))
+        level = np.vstack([self.differences[pool.attested], np.eye(len(pool.scale))[domain.held]])
         self.cone = Cone.of(level[level.any(axis=1)], np.vstack([rivals, bounds]))
         self.vanishing = np.zeros(len(marks), bool)
         """The candidates of the pool whose probability goes to 0."""

@@ -62,7 +62,7 @@ class SampledBackend(EstimatingBackend):
             logs[:], error[:], relative[:] = exact.log_probabilities, exact.error, exact.relative_error
         worst = np.maximum.reduceat(error, batch.offsets[:-1])
         waiting = np.flatnonzero(~(worst <= max(self.tolerance, SAMPLING_LIMIT)))
-        with task(self.title or self.name, batch.sizes[waiting].sum()) as advance:
+        with task(self.label, batch.sizes[waiting].sum()) as advance:
             for t in waiting.tolist():
                 own = slice(batch.offsets[t], batch.offsets[t + 1])
                 contest, rows, _ = self._reduced(batch.violations[own], weights)
@@ -93,7 +93,7 @@ class SampledBackend(EstimatingBackend):
 
         def slope(weights: Floats) -> Slope:
             logs, gradient = np.zeros(len(rows)), np.zeros((len(rows), len(weights)))
-            with task(self.title or self.name, len(parts)) as advance:
+            with task(self.label, len(parts)) as advance:
                 for places, chances, log_copies, spread in parts:
                     found, slopes = chances(spread @ weights)
                     logs[places], gradient[places] = found - log_copies, slopes @ spread

@@ -1,16 +1,19 @@
 """A comparison as a report: one table of the fits, the tests of the constraints, and any cross-validation."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from hginterop.analysis.compare.comparison import Comparison
-from hginterop.analysis.compare.constraint_tests import untestable
+from hginterop.analysis.compare.constraint_tests import Obstacle, obstacle
 from hginterop.analysis.compare.cross_validation import Validation
 from hginterop.analysis.diagnose.conclusion import p_text
-from hginterop.analysis.fit.fitting import Fits
+from hginterop.analysis.fit.fitting import Fits, Fitted
 from hginterop.data.document import Block, Cell, Column, Report, Section, Table
+from hginterop.extending.models import Backend
 from hginterop.options.fitting import OneOrEach
+from hginterop.options.naming import named
 from hginterop.report.build.fitting import fit_report, rough
 
 TESTS = (
@@ -20,43 +23,55 @@ TESTS = (
 _COLUMNS = {
     "log_likelihood": ("Log-likelihood", 2),
     "parameters": ("Parameters", None),
+}
+_COUNTED_COLUMNS = {
     "deviance": ("Deviance", 2),
     "aic": ("AIC", 2),
     "delta_aic": ("ΔAIC", 2),
     "delta_bic": ("ΔBIC", 2),
     "akaike_weight": ("Akaike weight", 3),
 }
+_OBSTACLES = {
+    Obstacle.NO_SAMPLE_SIZE: "The constraints are not tested, since the sample size is unknown.",
+    Obstacle.PRIOR: "The constraints are not tested, since a likelihood-ratio test needs fits without a prior.",
+    Obstacle.NOT_WEIGHTS: "{0.title}'s constraints are not tested, since its values are {0.values}, and 0 is no null.",
+    Obstacle.NOT_A_MAXIMUM: "{0.title}'s constraints are not tested, since it was not fitted by maximum likelihood.",
+}
 
 
 def _table(result: Comparison) -> Table:
-    rows, shown = result.rows(), list(_COLUMNS)[: 2 if result.sample.size is None else None]
+    rows, shown = result.rows(), _COLUMNS if result.sample.size is None else _COLUMNS | _COUNTED_COLUMNS
     columns = [Column("Model", [entry.fitted.title for entry in result.entries])]
     if any(result.labels):
         columns.append(Column("Constraints", [entry.constraints for entry in result.entries]))
-    columns += [Column(_COLUMNS[key][0], [row[key] for row in rows], _COLUMNS[key][1]) for key in shown]
-    notes = [*filter(None, [result.sample.caveat]), *rough([entry.fitted for entry in result.entries])]
-    if any(fits.problem.prior.applies.any() for fits in result.sets):
-        notes.append("AIC and BIC make no allowance for a prior. Cross-validation (--folds 5) does.")
+    columns += [Column(title, [row[key] for row in rows], digits) for key, (title, digits) in shown.items()]
+    notes = [*result.sample.caveats, *rough([entry.fitted for entry in result.entries])]
+    if any(fits.spec.prior.applies.any() for fits in result.sets):
+        notes.append(f"AIC and BIC make no allowance for a prior. Cross-validation ({named('folds', 5)}) does.")
     return Table("", columns, notes)
+
+
+def _untested(fitted: Sequence[Fitted]) -> list[str]:
+    reasons = [_OBSTACLES[found].format(one) for one in fitted if (found := obstacle(one))]
+    return list(dict.fromkeys(reasons))
 
 
 def _tests(result: Comparison) -> Iterator[Block]:
     first = result.sets[0]
-    yield from dict.fromkeys(filter(None, map(untestable, first.fitted)))
+    yield from _untested(first.fitted)
+    if not result.tests:
+        return
     titles = {entry.fitted.model: entry.fitted.title for entry in result.entries}
-    if result.tests:
-        columns = [Column("Constraint", first.data.constraints)]
-        for model, tests in result.tests.items():
-            columns.append(Column(f"{titles[model]} G²", [test.statistic for test in tests], 2))
-            columns.append(Column("p", [p_text(test.p) if test.p >= 0 else None for test in tests], 2))
-        remarks = [
-            "; ".join(dict.fromkeys(filter(None, (test.remark for test in row))))
-            for row in zip(*result.tests.values(), strict=True)
-        ]
-        title = "Tests of the constraints" + (f": {result.labels[0]}" if result.labels[0] else "")
-        yield Table(
-            title, columns + [Column("Remark", remarks)] * any(remarks), [TESTS, *filter(None, [result.sample.caveat])]
-        )
+    columns = [Column("Constraint", first.data.constraints)]
+    for model, tests in result.tests.items():
+        columns.append(Column(f"{titles[model]} G²", [test.statistic for test in tests], 2))
+        columns.append(Column("p", [None if math.isnan(test.p) else p_text(test.p) for test in tests], 2))
+    by_constraint = zip(*result.tests.values(), strict=True)
+    remarks = ["; ".join(dict.fromkeys(test.remark for test in row if test.remark)) for row in by_constraint]
+    if any(remarks):
+        columns.append(Column("Remark", remarks))
+    title = "Tests of the constraints" + (f": {result.labels[0]}" if result.labels[0] else "")
+    yield Table(title, columns, [TESTS, *result.sample.caveats])
 
 
 def _prior_cell(value: OneOrEach | None) -> Cell:
@@ -84,31 +99,43 @@ def _validation(result: Validation, label: str) -> Table:
         columns.append(Column("Unsure folds", [trial.unsure_folds for trial in trials]))
         notes.append(
             "In an unsure fold, the training data don't determine the prediction of some held-out data, or rule them "
-            "out, so the figure is arbitrary. Add a prior, as with --prior-sds 1,3,10."
+            f"out, so the figure is arbitrary. Add a prior, as with {named('prior_sds', '1,3,10')}."
         )
-    title = f"Cross-validation: {result.folds} folds by {result.by}, seed {result.seed}" + (
-        f", {label}" if label else ""
-    )
-    return Table(title, columns, notes)
+    title = f"Cross-validation: {result.folds} folds by {result.by}, seed {result.seed}"
+    return Table(f"{title}, {label}" if label else title, columns, notes)
+
+
+def _model(backend: Backend) -> str:
+    settings = [f"noise of standard deviation {backend.noise:g}"] if backend.uses_noise else []
+    settings += [f"{name} = {value}" for name, value in backend.settings.items()]
+    return f"{backend.label} ({', '.join(settings)})" if settings else backend.label
 
 
 def validation_report(result: Validation) -> Report:
+    models = "; ".join(map(_model, result.backends))
+    method = f"Cross-validation was in {result.folds} folds by {result.by}, with the seed {result.seed}, of {models}."
     return Report(
         result.data,
         sections=[Section("Cross-validation", [_validation(result, "")])],
         figures={"cross_validation": [{"constraints": "", **_validation_figures(result)}]},
+        notes=result.sample.notes,
         shows_tableaux=False,
         title="Cross-validation",
+        methods=[method],
     )
 
 
 def comparison_report(result: Comparison, validations: Sequence[Validation] = ()) -> Report:
     """The tableaux and weights are those of the first constraint set that has a fit."""
-    first = next(fits for fits in result.sets if fits.fitted)
-    same = [fits for fits in result.sets if fits.data is first.data and fits.problem.left_out == first.problem.left_out]
-    fitted = list({one.model: one for fits in reversed(same) for one in fits.fitted}.values())
-    base = fit_report(Fits(first.problem, fitted if len(same) == 1 else fitted[::-1], first.no_fit))
-    blocks: list[Block] = [_table(result), result.conclusion, *result.notes, *(_tests(result) if result.tested else ())]
+    first, validations = next(fits for fits in result.sets if fits.fitted), validations or result.validations
+    by_model: dict[str, Fitted] = {}
+    for fits in result.sets:
+        if fits.data is first.data and fits.spec.left_out == first.spec.left_out:
+            by_model |= {one.model: one for one in fits.fitted if one.model not in by_model}
+    base = fit_report(Fits(first.spec, list(by_model.values()), first.no_fit))
+    blocks: list[Block] = [_table(result), result.conclusion, *result.notes]
+    if result.tested:
+        blocks += _tests(result)
     blocks += map(_validation, validations, result.labels)
     figures = {
         "comparison": result.rows(),

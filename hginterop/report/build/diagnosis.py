@@ -13,6 +13,7 @@ from hginterop.analysis.diagnose.findings import Context, Contrasts, change_labe
 from hginterop.analysis.diagnose.uniformity import Test
 from hginterop.analysis.scales import LOGIT, SCALES, Scale
 from hginterop.data.document import Block, Cell, Column, Report, Section, Table
+from hginterop.options.naming import named
 from hginterop.report.build import diagnosis_json
 from hginterop.report.build.comparison import comparison_report
 from hginterop.report.build.diagnosis_charts import change_chart, rate_chart
@@ -89,9 +90,8 @@ def _pair_tables(result: Diagnosis, wanted: Sequence[int]) -> Iterator[Table]:
         if rows := binary if scale.binary_only else list(wanted):
             rates = [" → ".join(_rate(c, scale, result.counted) for c in pairs.contexts[row]) for row in rows]
             columns = [Column("Rate", rates), *_figures(result, pairs, scale, rows, "Observed")]
-            yield _pair_table(
-                result, f"Change in {scale.name}", rows, columns, [*_cautions(result, pairs, scale, rows)]
-            )
+            notes = list(_cautions(result, pairs, scale, rows))
+            yield _pair_table(result, f"Change in {scale.name}", rows, columns, notes)
     for fitted in result.fits.fitted:
         if (split := result.splits.get(fitted.model)) and binary:
             terms = {
@@ -157,12 +157,12 @@ def _test_table(result: Diagnosis, count: int) -> Table:
         f"A small p means that the effect varies with the context. Holm is p allowing for the {len(result.changes)} "
         "changes tested. The joint test counts each context once."
     )
-    return Table("", columns, [note, *filter(None, [result.fits.sample.caveat])], [count])
+    return Table("", columns, [note, *result.fits.sample.caveats], [count])
 
 
 def _sections(result: Diagnosis) -> Iterator[Section]:
     """The best supported comparisons, and for files alone, the rest."""
-    changes, more = result.changes, "For more, use -o OUT.xlsx or -o OUT.html."
+    changes, more = result.changes, f"For more, use {named('output', 'OUT.xlsx')} or {named('output', 'OUT.html')}."
     first = [row for change in changes[:FIRST_CHANGES] for row in change.rows[:FIRST_PAIRS]]
     if changes:
         blocks: list[Block] = [PAIRS, *_pair_tables(result, first)]
@@ -172,7 +172,7 @@ def _sections(result: Diagnosis) -> Iterator[Section]:
     if len(first) < len(result.pairs):
         yield Section("More pairs", list(_pair_tables(result, range(len(result.pairs)))), in_terminal=False)
     if squares := len(result.squares):
-        cut = [f"These are the {FIRST_SQUARES} best supported. {more}"] * (squares > FIRST_SQUARES)
+        cut = [f"These are the {FIRST_SQUARES} best supported. {more}"] if squares > FIRST_SQUARES else []
         yield Section("Squares", [SQUARES, *cut, _square_table(result, min(squares, FIRST_SQUARES))])
     if squares > FIRST_SQUARES:
         yield Section("More squares", [_square_table(result, squares)], in_terminal=False)
@@ -190,12 +190,13 @@ def chart_names(models: Sequence[str]) -> list[str]:
 
 def diagnosis_report(result: Diagnosis) -> Report:
     base = comparison_report(Comparison([result.fits], tests=False))
+    tested = result.counted and (result.changes or result.squares)
     return replace(
         base,
         sections=[*(replace(section, in_terminal=False) for section in base.sections), *_sections(result)],
         figures={**base.figures, "diagnosis": {**diagnosis_json.figures(result), "nulls": diagnosis_json.REASONS}},
         notes=[*base.notes, *result.notes],
-        methods=[*base.methods, *[METHODS] * (result.counted and bool(result.changes or result.squares))],
+        methods=[*base.methods, METHODS] if tested else base.methods,
         title="Diagnostics",
         shows_tableaux=False,
     )

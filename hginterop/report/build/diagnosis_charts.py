@@ -63,7 +63,7 @@ def rate_chart(result: Diagnosis, model: Prediction, colour: int) -> Iterator[Ch
     series, rest = [], np.ones(len(sides), dtype=bool)
     if (slope := _slope(model, x, model.values[(model.uniform or LOGIT).name][sides])) and model.uniform:
         series = [points("Observed", rest, OBSERVED), curve(fitted.title, model.uniform, slope, colour)]
-        rest = ~rest
+        rest = np.zeros(len(sides), dtype=bool)
     elif not model.uniform:
         spreads = model.spreads(sides).round(9)
         values, numbers = np.unique(spreads[~np.isnan(spreads)], return_counts=True)
@@ -73,13 +73,14 @@ def rate_chart(result: Diagnosis, model: Prediction, colour: int) -> Iterator[Ch
             series += [curve(f"{fitted.title}, {label}", PROBIT, 1 / value, own_colour)]
             rest &= ~where
     if rest.any():
-        logs = model.values[PROBIT.name if binary_only else LOGIT.name][sides[rest]]
-        predicted = np.exp((PROBIT if binary_only else LOGIT).log_rate(np.clip(logs, -30, 30))[0])
+        scale = PROBIT if binary_only else LOGIT
+        predicted = np.exp(scale.log_rate(np.clip(model.values[scale.name][sides[rest]], -30, 30))[0])
         other = ", other σ_d" if series else ""
         series += [points(f"Observed{other}", rest, OBSERVED)]
         series += [Series(fitted.title + other, x[rest].tolist(), predicted.tolist(), colour=0 if other else colour)]
     title = f"{fitted.title}: rate against harmony difference"
-    title += f", in the {len(sides)} largest of {len(usable):,} contexts" * (len(sides) < len(usable))
+    if len(sides) < len(usable):
+        title += f", in the {len(sides)} largest of {len(usable):,} contexts"
     firsts = {(result.data.overt or result.data.candidates)[row] for row in contexts.rows[sides].tolist()}
     y_title = f"Rate of {firsts.pop() if len(firsts) == 1 else 'a candidate'} against its rival"
     yield Chart(f"rates-{fitted.model}", title, "Harmony difference", y_title, series)
@@ -90,4 +91,4 @@ def _slope(model: Prediction, harmony: Floats, values: Floats) -> float:
     if not model.uniform or not np.isfinite(values).all() or not harmony.any():
         return 0.0
     slope = float(harmony @ values / (harmony @ harmony))
-    return slope if np.allclose(slope * harmony, values, 1e-3, 1e-3) else 0.0
+    return slope if np.allclose(slope * harmony, values, rtol=1e-3, atol=1e-3) else 0.0

@@ -13,12 +13,15 @@ from hginterop.analysis.score import score_grammar
 from hginterop.data.arrays import Floats, Ints
 from hginterop.data.document import Block, Cell, Column, Report, Section, Table
 from hginterop.errors import listing
+from hginterop.options.naming import named
 from hginterop.report.build.charts import probability_chart
 from hginterop.report.build.scoring import probability_text, settings_lines, share_weights, weights_table
 
 MOST_CANDIDATES = 32
 MOST_RIVALS = 8
 MOST_REMOVALS = 6
+MOST_CONSTRAINTS = 12
+"""With more, those that play no part are not shown."""
 
 
 def _cells(values: Floats) -> list[Cell]:
@@ -34,13 +37,14 @@ def _tableau(result: Explanation) -> Iterator[Block]:
     marks = [
         Column(name, np.where(column == 0, np.nan, column).tolist())
         for name, column in zip(data.abbreviations, data.violations[rows].T, strict=True)
-        if column.any() or len(data.constraints) <= 12
+        if column.any() or len(data.constraints) <= MOST_CONSTRAINTS
     ]
     cut = [f"These are the {len(rows)} likeliest of {count:,} candidates."] if len(rows) < count else []
-    cut += ["Constraints that they don't violate are not shown."] * (len(marks) < len(data.constraints))
+    if len(marks) < len(data.constraints):
+        cut.append("Constraints that they don't violate are not shown.")
     yield Table(f"Violations for {data.inputs[0]}", [labels, *marks], cut)
     weights = weights_table(scored)
-    relevant = np.flatnonzero(data.violations.any(axis=0) | (len(data.constraints) <= 12))
+    relevant = np.flatnonzero(data.violations.any(axis=0) | (len(data.constraints) <= MOST_CONSTRAINTS))
     yield replace(weights, columns=[replace(c, cells=[c.cells[int(k)] for k in relevant]) for c in weights.columns])
 
     columns, shared = [labels], share_weights(scored)
@@ -90,7 +94,7 @@ def _steps(result: Explanation, steps: Steps) -> Iterator[Block]:
         for s in (result.scored[:1] if shared else result.scored)
         if (lead := steps.harmony_differences.get(s.model)) is not None
     ]
-    used = np.flatnonzero(steps.differences[shown].any(axis=0) | (len(data.constraints) <= 12))
+    used = np.flatnonzero(steps.differences[shown].any(axis=0) | (len(data.constraints) <= MOST_CONSTRAINTS))
     matrix = [Column(data.abbreviations[k], _cells(steps.differences[shown, k])) for k in used]
     others = len(data.candidates) - 1
     cut = [f"These are the {len(shown)} likeliest of its {others:,} rivals."] if len(shown) < others else []
@@ -110,24 +114,25 @@ def _steps(result: Explanation, steps: Steps) -> Iterator[Block]:
                 yield Table(title, [rivals, Column("Value", _cells(value[shown]))])
             else:
                 square = value.shape[1] == len(value) and working.key != "differences"
-                named = data.abbreviations if value.shape[1] == len(data.constraints) else range(1, value.shape[1] + 1)
-                heads, body = (rivals.cells, value[np.ix_(shown, shown)]) if square else (named, value[shown])
+                names = data.abbreviations if value.shape[1] == len(data.constraints) else range(1, value.shape[1] + 1)
+                heads, body = (rivals.cells, value[np.ix_(shown, shown)]) if square else (names, value[shown])
                 yield Table(title, [rivals, *(Column(str(h), _cells(c)) for h, c in zip(heads, body.T, strict=True))])
     if lines:
         yield "\n".join(lines)
 
 
+def _to_figures(value: float, figures: int) -> str:
+    if math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "∞"
+    return f"{value:#.{figures}g}".replace(".e", "e").rstrip(".")
+
+
 def _ratio(ratio: Ratio) -> str:
     """As many figures as the error supports, up to three."""
     figures = int(np.clip(-math.log10(2 * min(ratio.relative_error, 1.0)), 1, 3))
-    before, after = (
-        "undefined"
-        if math.isnan(value)
-        else "∞"
-        if math.isinf(value)
-        else f"{value:#.{figures}g}".replace(".e", "e").rstrip(".")
-        for value in (ratio.before, ratio.after)
-    )
+    before, after = _to_figures(ratio.before, figures), _to_figures(ratio.after, figures)
     return f"{before} → {after}" if ratio.moves or math.isnan(ratio.before) != math.isnan(ratio.after) else before
 
 
@@ -145,14 +150,13 @@ def _independence(result: Explanation) -> Iterator[Block]:
         *(Column(s.title, [_ratio(r.ratios[s.model]) for r in shown]) for s in result.scored),
     ]
     moves = {s.title: any(r.ratios[s.model].moves for r in result.removals) for s in result.scored}
-    notes = [
-        text.format(listing(titles))
-        for moving, text in (
-            (False, "Under {}, these ratios stay the same, as far as the computation's error can show."),
-            (True, "Under {}, a third candidate takes more from one of the two than from the other."),
+    notes = []
+    if steady := [title for title in moves if not moves[title]]:
+        notes.append(
+            f"Under {listing(steady)}, these ratios stay the same, as far as the computation's error can show."
         )
-        if (titles := [title for title in moves if moves[title] == moving])
-    ]
+    if moving := [title for title in moves if moves[title]]:
+        notes.append(f"Under {listing(moving)}, a third candidate takes more from one of the two than from the other.")
     yield Table(
         "Independence of irrelevant alternatives: does a ratio move when a third candidate goes?", columns, notes
     )
@@ -160,13 +164,24 @@ def _independence(result: Explanation) -> Iterator[Block]:
 
 def _match(match: Match) -> str:
     opening = f"{match.title} best matches {match.target} on this tableau"
-    if match.reason:
+    if not match.determined:
         return f"There is no one noise at which {opening}: {match.reason}."
     gap = "exact" if match.largest_difference < 5e-5 else f"within {match.largest_difference:.4f} for every candidate"
+    noise = named("noise", round(math.sqrt(match.variance), 3))
     return (
-        f"{opening} at a noise variance of {match.variance:.2f} (--noise {math.sqrt(match.variance):.3f}). "
+        f"{opening} at a noise variance of {match.variance:.2f} ({noise}). "
         f"The match is then {gap}. The criterion is {match.criterion}."
     )
+
+
+def _worked_first(result: Explanation) -> Ints:
+    """The candidates whose steps the terminal shows."""
+    count = len(result.likeliest)
+    if result.asked:
+        return result.likeliest[: result.asked]
+    if count == 2:
+        return np.arange(1)
+    return result.likeliest if count <= FEW else result.likeliest[:1]
 
 
 def _sections(result: Explanation) -> Iterator[Section]:
@@ -175,26 +190,27 @@ def _sections(result: Explanation) -> Iterator[Section]:
     if count == 1:
         yield Section("Explanation", [*blocks, "The only candidate wins every time, under any model and any weights."])
         return
-    blocks += [_binary(result)] if result.binary else []
+    if result.binary:
+        blocks.append(_binary(result))
     yield Section("Explanation", [*blocks, probability_chart(result.scored)])
 
-    first = result.likeliest[: result.asked or (1 if count == 2 or count > FEW else FEW)]
-    if count == 2 and not result.asked:
-        first = np.arange(1)
+    first = _worked_first(result)
     rest = [steps for steps in result.steps if steps.candidate not in first]
     guide = (
         "A candidate wins when its lead in harmony over every rival survives the noise. Each row of C is a rival's "
         "violations less the candidate's, so the leads are C times the weights."
     )
     if rest or len(result.steps) < count:
-        guide += " To work through another candidate, add --candidate LABEL."
+        guide += f" To work through another candidate, name it with {named('candidate')}."
     worked = [block for steps in result.steps if steps.candidate in first for block in _steps(result, steps)]
     yield Section("Step by step", [guide, *worked])
     if rest:
         yield Section("Other candidates", [b for steps in rest for b in _steps(result, steps)], in_terminal=False)
     if result.surprises:
         yield Section("Worth noticing", [surprise.text for surprise in result.surprises])
-    blocks = [*(_independence(result) if result.removals else ()), *([_match(result.match)] if result.match else ())]
+    blocks = list(_independence(result)) if result.removals else []
+    if result.match:
+        blocks.append(_match(result.match))
     if blocks:
         yield Section("How the models differ", blocks)
 
@@ -238,7 +254,7 @@ def _figures(result: Explanation) -> dict[str, Any]:
     }
     if match:
         found = {"probabilities": match.probabilities, "largest_difference": match.largest_difference}
-        detail = {"reason": match.reason} if match.reason else found
+        detail = found if match.determined else {"reason": match.reason}
         figures["matching_variance"] = {"variance": match.variance, "criterion": match.criterion, **detail}
     return {"explanation": figures}
 

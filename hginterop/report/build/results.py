@@ -1,32 +1,58 @@
-"""Picks the report for any result that the Python functions return."""
+"""Picks the report for any result that the Python functions return.
+
+Each kind of result is imported only once the simpler kinds are ruled out, so that writing a score loads no fitter.
+"""
 
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any
 
 from hginterop.data.document import Report
 from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
 
-_REPORTS = {"Comparison": "comparison", "Diagnosis": "diagnosis", "Explanation": "explanation"}
-"""By the name of a result's class, so that writing a score imports none of them."""
 
-
-def report_of(what: Any) -> Report:
+def report_of(what: object) -> Report:
+    if isinstance(what, Report):
+        return what
     if isinstance(what, Tableaux):
         return Report(what)
-    if name := _REPORTS.get(type(what).__name__):
-        report: Report = getattr(import_module(f"hginterop.report.build.{name}"), f"{name}_report")(what)
-        return report
-    scored: Any = [what] if isinstance(what, Scored) else what
-    if not (isinstance(scored, Sequence) and scored and all(isinstance(s, Scored) for s in scored)):
-        raise HGInteropError(f"write takes tableaux or a result, and then a path, not {type(what).__name__}")
-    if any(s.data is not scored[0].data for s in scored) or len({s.model for s in scored}) < len(scored):
-        raise HGInteropError("results that are written together must be of the same tableaux and different models")
-    if all(hasattr(s, "problem") for s in scored):
-        from hginterop.analysis.fit.fitting import Fits
-        from hginterop.report.build.fitting import fit_report
+    if isinstance(what, Scored):
+        return _of_scores([what])
+    if isinstance(what, Sequence) and what and all(isinstance(item, Scored) for item in what):
+        return _of_scores(what)
+    return _of_analysis(what)
 
-        return fit_report(Fits(scored[0].problem, list(scored), []))
-    return Report(scored[0].data, scored)
+
+def _of_scores(scored: Sequence[Scored]) -> Report:
+    data = scored[0].data
+    if not all(one.data.is_copy_of(data) for one in scored) or len({one.model for one in scored}) < len(scored):
+        raise HGInteropError("results that are written together must be of the same tableaux and different models")
+    if not any(one.fitted for one in scored):
+        return Report(data, scored)
+
+    from hginterop.analysis.fit.fitting import Fits, Fitted
+    from hginterop.report.build.fitting import fit_report, own_methods
+
+    fitted = [one for one in scored if isinstance(one, Fitted)]
+    if len(fitted) == len(scored):
+        return fit_report(Fits(fitted[0].spec, fitted, no_fit=[]))
+    return Report(data, scored, methods=[own_methods(one) for one in fitted])
+
+
+def _of_analysis(what: object) -> Report:
+    from hginterop.analysis.compare.comparison import Comparison
+    from hginterop.analysis.compare.cross_validation import Validation
+    from hginterop.analysis.diagnose.diagnosis import Diagnosis
+    from hginterop.analysis.explain.explanation import Explanation
+    from hginterop.report.build import comparison, diagnosis, explanation
+
+    match what:
+        case Comparison():
+            return comparison.comparison_report(what)
+        case Validation():
+            return comparison.validation_report(what)
+        case Diagnosis():
+            return diagnosis.diagnosis_report(what)
+        case Explanation():
+            return explanation.explanation_report(what)
+    raise HGInteropError(f"write takes tableaux or a result, and then a path, not {type(what).__name__}")

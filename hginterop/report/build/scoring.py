@@ -6,14 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from hginterop.data.document import Cell, Column, Table
-from hginterop.data.grammar import Origin, joint_remark
+from hginterop.data.grammar import Origin, Values, joint_remark
 from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
+from hginterop.options.naming import command_named
 
-NO_COMPARISON = (
-    "The models share one set of weights but have different scales, so this does not show which fits best. "
-    'For that, fit each model: "hginterop compare".'
-)
+VALUE_HEADINGS: dict[Values, str] = {"weights": "Weight", "log weights": "Log weight", "rankings": "Ranking"}
+TWO_FIGURES = 0.005
+"""An error in ln P that still gives a tiny probability to two figures."""
+LEAST_LOG = -2000
+
+
+def no_comparison() -> str:
+    return (
+        "The models share one set of weights but have different scales, so this does not show which fits best. "
+        f"For that, fit each model: {command_named('compare')}."
+    )
 
 
 def share_weights(scored: Sequence[Scored]) -> bool:
@@ -29,7 +37,7 @@ def probability_text(scored: Scored, row: int) -> str:
         text = "0"
     elif math.exp(log_p) >= 10**-digits:
         text = f"{math.exp(log_p):.{digits}f}"
-    elif scored.relative_error is not None and scored.relative_error[row] < 0.005 and log_p > -2000:
+    elif scored.relative_error is not None and scored.relative_error[row] < TWO_FIGURES and log_p > LEAST_LOG:
         exponent = math.floor(log_p / math.log(10))
         mantissa, carry = f"{math.exp(log_p - exponent * math.log(10)):.1e}".split("e")
         text = f"{mantissa}e{exponent + int(carry)}"
@@ -70,10 +78,8 @@ def tableau_table(
     if violations:
         cells = np.where(data.violations[rows] == 0, np.nan, data.violations[rows]).T.tolist()
         columns += map(Column, data.abbreviations, cells)
-    shared = bool(scored) and share_weights(scored)
-    for s in scored[:1] if shared else scored if len(scored) == 1 else ():
-        if s.harmony is not None:
-            columns.append(Column("Harmony", _rounded(s.harmony[rows].tolist()), 2 if s.fitted else None))
+    if scored and (len(scored) == 1 or share_weights(scored)) and (harmony := scored[0].harmony) is not None:
+        columns.append(Column("Harmony", _rounded(harmony[rows].tolist()), 2 if scored[0].fitted else None))
     if attested and scored:
         columns.append(Column("Observed", once(data.observed[rows].tolist()), 3))
     for s in scored:
@@ -94,8 +100,8 @@ def weights_table(scored: Sequence[Scored]) -> Table:
     shared = share_weights(scored)
     columns = [Column("Constraint", scored[0].data.constraints)]
     for s in scored[:1] if shared else scored:
-        title = s.values[:-1].capitalize() if shared else s.title
-        columns.append(Column(title, _rounded(s.weights.tolist()), 2 if s.fitted or s.remarks else None))
+        title = VALUE_HEADINGS[s.values] if shared else s.title
+        columns.append(Column(title, _rounded(s.weights.tolist()), 2 if s.fitted or s.statuses else None))
     if any(any(s.remarks) for s in scored):
         said = [{s.title: s.remarks[k] if s.remarks else "" for s in scored} for k in range(len(columns[0].cells))]
         columns.append(Column("Remark", list(map(joint_remark, said))))
@@ -119,5 +125,5 @@ def settings_lines(scored: Sequence[Scored]) -> list[str]:
         settings = [*noise, *(f"{name} = {value}" for name, value in s.grammar().settings().items()), accuracy(s)]
         lines.append(f"{s.title}: {', '.join(settings)}.")
     if len(scored) > 1 and share_weights(scored) and scored[0].data.frequencies.any():
-        lines.append(NO_COMPARISON)
+        lines.append(no_comparison())
     return lines

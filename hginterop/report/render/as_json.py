@@ -14,7 +14,7 @@ from hginterop.data.document import Report
 from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.formats.stored_settings import FORMAT_VERSION
-from hginterop.report.build.scoring import NO_COMPARISON, share_weights
+from hginterop.report.build.scoring import no_comparison, share_weights
 
 
 def _counts(values: Floats) -> Any:
@@ -77,7 +77,7 @@ def _strict(value: Any, key: str, nulled: dict[str, None]) -> Any:
 def dumps(report: Report) -> str:
     data, notes = report.data, report.all_notes()
     if len(report.scored) > 1 and share_weights(report.scored) and data.frequencies.any():
-        notes.append(NO_COMPARISON)
+        notes.append(no_comparison())
     nulled: dict[str, None] = {}
     figures = _strict(_merged({"models": {s.model: _model(s) for s in report.scored}}, report.figures), "", nulled)
     head = {"hginterop": __version__, "format_version": FORMAT_VERSION}

@@ -18,7 +18,7 @@ from hginterop.formats.workbook.summary_reading import ALL, SUMMARY, Summary
 from hginterop.formats.workbook.summary_writing import reading_record, summary_page
 from hginterop.formats.workbook.table import SHEET, add_table
 from hginterop.options.naming import command_named
-from hginterop.report.build.scoring import NO_COMPARISON, accuracy, share_weights
+from hginterop.report.build.scoring import accuracy, no_comparison, share_weights
 from hginterop.report.render.workbook.pages import Pages
 from hginterop.report.render.workbook.result_columns import annotate
 from hginterop.report.render.workbook.sections import lay_sections
@@ -138,7 +138,7 @@ def _remarks(scored: Sequence[Scored], unadopted: Sequence[Scored]) -> list[str]
     if unadopted:
         said.append(f"{UNADOPTED} To have their weights take the place of yours, run a fit on its own.")
     elif len(scored) > 1 and share_weights(scored) and scored[0].data.frequencies.any():
-        said.append(NO_COMPARISON)
+        said.append(no_comparison())
     if any(s.undetermined is not None and s.undetermined.any() for s in (*scored, *unadopted)):
         said.append("A probability in grey with a question mark differs between equally good fits.")
     return said
