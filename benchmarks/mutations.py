@@ -32,6 +32,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -120,7 +121,8 @@ def drawn(sources: dict[str, str], seed: int) -> Iterator[Mutation]:
         earlier = sum(1 for other in trees[file][:k] for _ in operator.mutation_positions(other))
         after = mutate_code(sources[file], operator, earlier + index)
         try:
-            compile(after, file, "exec")
+            with warnings.catch_warnings(action="ignore"):
+                compile(after, file, "exec")
         except SyntaxError:
             continue
         yield Mutation(file, line, sources[file], after, type(operator).__name__)

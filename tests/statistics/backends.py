@@ -82,3 +82,24 @@ class Logged(Bare):
 
     def log_probabilities(self, batch, weights):
         return maxent_logs(batch, np.exp(np.minimum(weights, 100)))
+
+
+def recording(**declared):
+    """A model that notes in `asked` the weights at which its fast route is used. It divides them by any noise."""
+
+    class Recording(Curved):
+        def log_probabilities(self, batch, weights):
+            return maxent_logs(batch, weights / self.unit)
+
+        def likelihood(self, batch, rows, near):
+            plain = super().likelihood(batch, rows, near)
+
+            def slope(weights):
+                self.asked.append(weights / self.unit)
+                found = plain(weights / self.unit)
+                hessian = lambda coefficients: found.hessian(coefficients) / self.unit**2  # noqa: E731
+                return hginterop.Slope(found.log_probabilities, found.gradient / self.unit, hessian)
+
+            return slope
+
+    return type("Recording", (Recording,), {"asked": [], **declared})

@@ -1,0 +1,189 @@
+"""How a search goes about it: its starts, its thresholds, and that no choice of units changes its course."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.special import expit, logit
+
+import hginterop
+from hginterop.analysis.fit.bounds import Prior
+from hginterop.analysis.fit.optimum import starting_points
+from tests.statistics import peers
+from tests.statistics.backends import Bare, Curved, Linear, Logged, Ranked, maxent_logs, recording
+from tests.statistics.samples import contests, tableaux
+from tests.statistics.surfaces import INF, domain
+
+DRAWS = np.array([[0.5, -1, 2, 1], [-2, -0.25, -1, 1], [9, 9, 9, 9]])
+
+
+class Noisy(Ranked):
+    uses_noise = True
+
+
+@pytest.mark.parametrize(
+    ("backend", "plain", "scatter"),
+    [
+        (Linear(), [0, 0, 4, 2], [[0.75, -0.3, 6, 3], [3, -0.075, -3, 3]]),
+        (Bare(), [0.5, 0.1, 4, 2], [[0.75, -0.3, 6, 3], [3, -0.075, -3, 3]]),
+        (Logged(), [0, 0, 4, 2], DRAWS[:2]),
+        (Noisy(noise=2), [0, 0, 4, 2], 2 * DRAWS[:2]),
+    ],
+)
+def test_starts_are_scattered_by_three_units_of_harmony_from_a_plain_one(backend, plain, scatter):
+    prior = Prior(np.array([0, 0, 4.0, 0]), np.array([INF, INF, 1, INF]))
+    box = domain(np.array([0, -0.5, -INF, 2]), np.array([INF, INF, 8, INF]), 4, prior)
+    found = starting_points(backend, box, np.array([2, 10, 1, 1.0]), 3, DRAWS)
+    assert np.array(found) == approx(np.clip([plain, *np.add(plain, scatter)], box.lower, box.upper))
+
+
+SHAPES = {
+    "plain": ([[[0, 0], [1, 0]], [[0, 0], [1, 2]], [[0, 0], [0, 1]]], [[24, 8], [30, 2], [20, 12]], None),
+    "loose": ([[[0, 0, 0, 0], [1, -2, 0, 0]], [[0, 0, 0, 0], [0, 0, 1, 0]]], [[24, 8], [32, 0]], None),
+    "pinned": ([[[0, 0, 0], [1, 1, 0]], [[0, 0, 0], [0, 0, 2]]], [[8, 24], [16, 16]], None),
+    "hidden": ([[[2, 0], [0, 2], [1, 1]], [[0, 0], [1, 0]]], [[30, 0, 2], [17, 15]], "xxyxy"),
+}
+
+
+@pytest.mark.parametrize("options", [{}, {"negative_weights": True}])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_neither_the_noise_nor_the_size_of_fractions_changes_the_course(shape, options):
+    """Powers of 4 rescale every double exactly."""
+    marks, counts, forms = SHAPES[shape]
+    courses = []
+    for noise, total in ((1, 1), (64, 1), (1 / 64, 1), (1, 4.0**-6)):
+        model = recording(uses_noise=True)
+        fit = hginterop.fit(
+            tableaux(marks, [np.divide(own, 32 / total) for own in counts], forms), model, noise=noise, **options
+        )
+        courses.append((np.array(model.asked), fit.remarks, fit.equally_good / noise))
+    for asked, remarks, ranges in courses[1:]:
+        assert (asked, remarks) == (approx(courses[0][0], abs=1e-6), courses[0][1])
+        assert ranges == approx(courses[0][2], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("declared", "starts", "scattered"),
+    [
+        ({}, 8, 7),
+        ({}, 3, 2),
+        ({"concave": True}, 8, 0),
+        ({"linear": True}, 4, 3),
+        ({"linear": True, "concave": True}, 8, 0),
+    ],
+)
+def test_only_a_model_that_may_have_several_peaks_gets_several_starts(declared, starts, scattered):
+    model = recording(**declared)
+    hginterop.fit(contests([[1], [1], [2]], [[30, 10], [20, 10], [30, 10]]), model, starts=starts, seed=3)
+    draws = 3 * np.abs(np.random.default_rng(3).standard_normal(8)) / 2 + (0 if "linear" in declared else 0.5)
+    assert np.isclose(np.ravel(model.asked), draws[:, None], rtol=1e-12).any(axis=1).sum() == scattered
+
+
+def test_no_more_starts_follow_one_that_matches_the_data():
+    model = recording()
+    hginterop.fit(contests([[1]], [[expit(1), expit(-1)]]), model)
+    assert np.ravel(model.asked) == approx(1, abs=0.01)
+
+
+def shaped(function):
+    """A model of one contest, in which the first candidate's logit is any function of the weights."""
+
+    class Shaped(Bare):
+        def log_probabilities(self, batch, weights):
+            return maxent_logs(batch, np.eye(len(weights))[0] * function(*weights))
+
+    return Shaped
+
+
+CONTEST = contests([[1]], [[30, 10]])
+HEIGHT = peers.maxent_height([[[0], [1]]], [[30, 10]])
+
+
+@pytest.mark.parametrize(("lower", "status"), [(0.003, "undetermined"), (0.006, "determined")])
+def test_peaks_within_five_thousandths_are_equally_good_and_the_smaller_is_given(lower, status):
+    """The logit has peaks at 1 and 5. The log-likelihood's slope in it is 10 there."""
+    model = shaped(lambda w: max(-lower / 10 - (w - 1) ** 2, -((w - 5) ** 2)))
+    fit = hginterop.fit(CONTEST, model)
+    assert (fit.weights[0], fit.statuses) == (approx(1 if status == "undetermined" else 5, abs=1e-3), (status,))
+
+
+def test_the_best_of_many_peaks_is_found():
+    fit = hginterop.fit(CONTEST, shaped(lambda w: math.cos(3 * w) - 1 - 0.002 * (w - 4 * math.pi / 3) ** 2), starts=30)
+    assert fit.weights == approx([4 * math.pi / 3], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "status", "ends"),
+    [
+        (3, 3.8, "determined", [3, 3]),
+        (3, 4.5, "undetermined", [math.nan, math.nan]),
+        (3, 17, "undetermined", [math.nan, math.nan]),
+        (3, 19, "undetermined", [math.nan, INF]),
+        (0.05, 4, "undetermined", [0, math.nan]),
+        (0.3, 4, "undetermined", [math.nan, math.nan]),
+        (20, 48, "undetermined", [math.nan, math.nan]),
+        (20, 52, "undetermined", [math.nan, INF]),
+    ],
+)
+def test_a_plateau_is_tried_one_unit_away_and_then_far_away(low, high, status, ends):
+    """Far is 15 units, or one and a half times the weight."""
+
+    class Plateau(Bare):
+        def log_probabilities(self, batch, weights):
+            outside = max(low - weights[0], weights[0] - high, 0)
+            return maxent_logs(batch, np.array([0.5 - outside]))
+
+    fit = hginterop.fit(CONTEST, Plateau, starts=1)
+    assert fit.log_likelihood == approx(HEIGHT([0.5]), abs=1e-4)
+    assert (fit.statuses, fit.equally_good[0]) == ((status,), approx(ends, abs=0.01, nan_ok=True))
+
+
+@pytest.mark.parametrize(("size", "flagged"), [(0.06, False), (0.09, True)])
+def test_a_prediction_is_flagged_if_it_moves_by_two_percent(size, flagged):
+    """A goes from 1.1 to 0 or 2.2, which moves the last logit by 1.1 · size, and its rate by a quarter of that."""
+    fit = hginterop.fit(contests([[1, 1], [size, 0]], [[90, 10], [0, 0]]), Curved, max_weight=math.log(9))
+    assert fit.undetermined.tolist() == [False, False, flagged, flagged]
+
+
+@pytest.mark.parametrize(("count", "status"), [(1, "set by prior"), (3, "determined")])
+def test_a_weight_is_set_by_its_prior_where_the_datas_curvature_is_under_a_fiftieth(count, status):
+    """That curvature is n · p · (1 - p)."""
+    fit = hginterop.fit(contests([[1]], [[count, 0]]), Curved, prior_mean=logit(0.99), prior_sd=0.1)
+    assert fit.statuses == (status,)
+
+
+@pytest.mark.parametrize(("noise", "weights"), [(1, [40, 0]), (2, [80, 0]), (0.1, [20, 0])])
+def test_a_perfect_match_starts_from_a_lead_of_eight_deviations_and_widens_it(noise, weights):
+    """The noise in the difference is 5 times the weights' own, and counts as at least a half."""
+    data = contests([[3, -4]], [[1, 0]])
+    assert hginterop.fit(data, "censored-nhg", noise=noise).weights * 3 == approx(weights)
+    assert hginterop.fit(contests([[1]], [[1, 0]]), Curved).weights == approx([16])
+    assert hginterop.fit(contests([[0.5]], [[1, 0]]), Curved).weights == approx([64])
+
+
+def test_a_perfect_ranking_has_strata_eight_deviations_apart():
+    differences = [[1, -3, 0, -1], [0, 1, -3, 0], [0, 0, 1, 0]]
+    fit = hginterop.fit(contests(differences, [[1, 0]] * 3), Logged)
+    assert fit.weights == approx((8 * math.sqrt(2) + math.log(6)) * np.array([3, 2, 1, 0]))
+    pytest.importorskip("hginterop_stochastic_ot")
+    fit = hginterop.fit(contests(differences, [[1, 0]] * 3), "stochastic-ot", noise=2)
+    assert fit.weights == approx(16 * math.sqrt(2) * np.array([1.5, 0.5, -0.5, -1.5]))
+
+
+def test_a_language_that_needs_constraints_to_gang_up_has_no_perfect_ranking():
+    fit = hginterop.fit(contests([[1, -1], [-1, 2]], [[1, 0]] * 2), Logged, starts=1)
+    assert fit.log_likelihood == approx(0, abs=0.005)
+    assert 0 < fit.weights[0] - fit.weights[1] < math.log(2)
+
+
+def test_a_fit_that_cannot_settle_is_an_error():
+    class Restless(Curved):
+        """Its fast route always promises more, farther on."""
+
+        def likelihood(self, batch, rows, near):
+            return lambda weights: hginterop.Slope(np.full(len(rows), -1.0), np.ones((len(rows), 1)))
+
+    for model in (Restless, type("Restless", (Restless,), {"linear": True})):
+        with pytest.raises(hginterop.ConvergenceError, match="did not converge"):
+            hginterop.fit(CONTEST, model, starts=1)
