@@ -112,13 +112,17 @@ def _invariances(trial: _Trial) -> Iterator[str]:
         twin = _Trial(backend, trial.settings, doubled, weights, trial.rng)
         yield from twin.unchanged("linear", twin.run(weights=weights + np.array([-0.45, 0.45, 0, 0])))
     directions = backend.flat_directions(batch)
-    for direction in () if directions is None else directions:
+    if directions is None:
+        return
+    for direction in directions:
         moved = weights + 0.4 * direction / np.abs(direction).max()
         yield from trial.unchanged("flat_directions", trial.run(weights=moved))
 
 
 def _concavity(trial: _Trial) -> Iterator[str]:
-    for _ in range(4 if trial.backend.concave else 0):
+    if not trial.backend.concave:
+        return
+    for _ in range(4):
         step = trial.rng.uniform(-0.5, 0.5, len(trial.weights))
         (a, a_error), (b, b_error) = (trial.run(weights=trial.weights + sign * step) for sign in (1, -1))
         if (np.sqrt(np.maximum(a - a_error, 0) * np.maximum(b - b_error, 0)) > trial.p + trial.error + ROUNDING).any():

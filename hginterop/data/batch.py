@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hginterop.data.arrays import Floats, Ints
+from hginterop.data.grouping import row_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +74,8 @@ class Batch:
     def distinct(self) -> tuple["Batch", Ints]:
         """The batch with each violation matrix once, and for each of our rows its row there."""
         own, places = np.arange(len(self)), np.arange(len(self.violations)) - self.offsets[self.tableau_of]
-        mixed = np.einsum("ck,k->c", self.violations, np.sin(1.0 + np.arange(self.violations.shape[1]) ** 1.5))
-        keys = self.totals((mixed + np.e) * np.sqrt(np.pi + places))
+        # Each row's key is weighted by its place, so that the same candidates in another order make another key.
+        keys = self.totals((row_keys(self.violations) + 1) * np.sqrt(np.e + places))
         _, earliest, inverse = np.unique(keys, return_index=True, return_inverse=True)
         first = np.where(self.sizes[earliest[inverse]] == self.sizes, earliest[inverse], own)
         # Equal tableaux have equal keys, but so may others, by chance.

@@ -37,9 +37,11 @@ class CensoredNHG(ClippedBackend):
     def exact(self, batch: Batch, weights: Floats) -> Estimate:
         found = super().exact(batch, weights)
         assert found.error is not None and found.relative_error is not None
+        if self.skips_ties:
+            return found
         waiting = np.flatnonzero(np.maximum.reduceat(found.error, batch.offsets[:-1]) > self.tolerance)
         with task(self.title, batch.sizes[waiting].sum()) as advance:
-            for rows, prepared in () if self.skips_ties else _portions(batch, waiting, WALLS_AT_ONCE):
+            for rows, prepared in _portions(batch, waiting, WALLS_AT_ONCE):
                 chances = CensoredChances(prepared, weights / self.noise, self._accuracy)
                 found.log_probabilities[rows], found.relative_error[rows] = chances.logs, chances.relative_error
                 found.error[rows] = np.where(prepared.sound, 2 * self._accuracy, np.inf)

@@ -72,7 +72,9 @@ def _pairs(batch: Batch, rows: Ints) -> tuple[Ints, Ints]:
 def _pieces(batch: Batch, means: Floats, wanted: Bools) -> Iterator[tuple[Ints, Ints, Integrals]]:
     """For tableaux of three or more: the rows of each piece's sets, the rows that it settles, and the piece."""
     for rows in batch.by_size():
-        for piece in integrals(means[rows], wanted[rows]) if rows.shape[1] > 2 else ():
+        if rows.shape[1] <= 2:
+            continue
+        for piece in integrals(means[rows], wanted[rows]):
             yield rows[piece.sets], rows[piece.sets[:, None], piece.members][piece.good], piece
 
 

@@ -5,20 +5,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from hginterop.analysis.diagnose.findings import Change, Square
 from hginterop.analysis.diagnose.predictions import Prediction
 from hginterop.analysis.diagnose.uniformity import Test
-from hginterop.analysis.fit.result import Fitted
+from hginterop.analysis.fit.result import LEVEL_AIC, Fitted
 from hginterop.analysis.scales import LOGIT, SCALES
 from hginterop.errors import listing
 
 ALPHA = 0.05
+LEAST_P = 1e-4
+CLOSE_STATISTICS = 4
+"""Two values of G² within this are a likelihood ratio of under e², which is weak evidence."""
 
 
 def p_text(p: float) -> str:
     """Two figures, or as many more as keep it on its own side of 0.05."""
-    return "< 0.0001" if p < 1e-4 else f"{p:.4f}" if abs(p - ALPHA) < 0.0005 else f"{p:#.2g}"
+    if p < LEAST_P:
+        return f"< {LEAST_P:g}"
+    return f"{p:.4f}" if abs(p - ALPHA) < 0.0005 else f"{p:#.2g}"
 
 
 def _cited(test: Test) -> str:
-    return f"G² = {test.statistic:.2f}, df = {test.df}, p {'' if test.p < 1e-4 else '= '}{p_text(test.p)}"
+    return f"G² = {test.statistic:.2f}, df = {test.df}, p {'' if test.p < LEAST_P else '= '}{p_text(test.p)}"
 
 
 def _names(titles: Sequence[str], joiner: str = "and") -> str:
@@ -36,7 +41,8 @@ def uniformity(joint: Mapping[str, Test], changes: Sequence[Change], models: Seq
         return
     for scale in tested:
         test, titles = joint[scale.name], [m.fitted.title for m in models if m.uniform is scale]
-        whose = f", which {_names(titles)} predict{'s' * (len(titles) == 1)}," if titles else ""
+        verb = "predicts" if len(titles) == 1 else "predict"
+        whose = f", which {_names(titles)} {verb}," if titles else ""
         verdict = "is rejected" if test.p < ALPHA else "is not rejected"
         text = f"{scale.name.capitalize()} uniformity{whose} {verdict} over all the pairs ({_cited(test)})."
         uneven = [f'"{change.label}"' for change in changes if change.tests[scale.name].p_holm < ALPHA]
@@ -47,7 +53,7 @@ def uniformity(joint: Mapping[str, Test], changes: Sequence[Change], models: Seq
     others = _names([m.fitted.title for m in models if m.uniform is None], "or")
     if len(tested) == 2 and len(rejected) == 1:
         first, second = (joint[scale.name] for scale in SCALES)
-        close = first.df == second.df and abs(first.statistic - second.statistic) < 4
+        close = first.df == second.df and abs(first.statistic - second.statistic) < CLOSE_STATISTICS
         kept = next(scale for scale in tested if scale not in rejected)
         yield (
             "The two statistics are close, so this is only weak evidence for one scale over the other."
@@ -55,8 +61,9 @@ def uniformity(joint: Mapping[str, Test], changes: Sequence[Change], models: Seq
             else f"So the data count against {rejected[0].name} uniformity. They don't prove {kept.name} uniformity."
         )
     elif rejected:
+        claim = f"is no evidence for {others}" if others else "points to no other model"
         yield (
-            f"That {f'is no evidence for {others} by itself' if others else 'points to no other model by itself'}: "
+            f"That {claim} by itself: "
             "a missing constraint, or speakers and items that differ, would also break uniformity."
         )
     else:
@@ -80,9 +87,10 @@ def best_fit(fitted: Sequence[Fitted]) -> Iterator[str]:
     if len(fitted) < 2:
         return
     best, *rest = sorted(fitted, key=lambda fit: fit.aic)
-    level = [fit.title for fit in rest if fit.aic - best.aic < 2]
+    level = [fit.title for fit in rest if fit.aic - best.aic < LEVEL_AIC]
     if level:
-        yield f"On the whole file, {_names([best.title, *level])} fit about equally well: their AICs are within 2."
+        names = _names([best.title, *level])
+        yield f"On the whole file, {names} fit about equally well: their AICs are within {LEVEL_AIC}."
     else:
         gaps = _names([f"{fit.aic - best.aic:,.1f} below {fit.title}'s" for fit in rest])
         yield f"On the whole file, {best.title} fits best of these models: its AIC is {gaps}."

@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from hginterop.analysis.diagnose.cells import CellTable, cell_table, log_totals, smoothed_frequencies
 from hginterop.analysis.diagnose.hashing import Keys, Steps, join
-from hginterop.analysis.diagnose.pooling import Pool, log_totals, pool, smoothed_frequencies
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.tableaux import Tableaux
 
@@ -24,9 +24,9 @@ MOST_CONTEXTS = 20_000
 class Contexts:
     """The contexts with the most observations come first. Arrays have an entry for each side, unless they say not."""
 
-    pool: Pool
+    table: CellTable
     cells: Ints
-    """Contests × 2: each contest's two cells of the pool. No cell serves one context twice."""
+    """Contests × 2: each contest's two cells of the table. No cell serves one context twice."""
     context_of: Ints
     """For each contest. A context's contests are adjacent, with the best first."""
     support: Floats
@@ -48,57 +48,57 @@ class Contexts:
     @cached_property
     def rows(self) -> Ints:
         """A row of the file that shows the side's first candidate."""
-        return self.pool.example[self._example]
+        return self.table.example[self._example]
 
     def violations(self, side: int) -> Floats:
         """Those of the first candidate and of its rival."""
-        return self.pool.batch.violations[self._example[[side, side ^ 1]]]
+        return self.table.batch.violations[self._example[[side, side ^ 1]]]
 
     @cached_property
     def differences(self) -> Floats:
         """The rival's violations less the first candidate's, whose lead in harmony is this times the weights."""
-        return self.pool.batch.violations[self._rival] - self.pool.batch.violations[self._example]
+        return self.table.batch.violations[self._rival] - self.table.batch.violations[self._example]
 
     @cached_property
     def steps(self) -> Steps:
-        return self.pool.steps[self._rival] - self.pool.steps[self._example]
+        return self.table.steps[self._rival] - self.table.steps[self._example]
 
     @cached_property
     def keys(self) -> Keys:
-        return self.pool.keys[self._rival] - self.pool.keys[self._example]
+        return self.table.keys[self._rival] - self.table.keys[self._example]
 
     @cached_property
     def _tableau(self) -> Ints:
-        return self.pool.batch.tableau_of[self.cells[:, 0]]
+        return self.table.batch.tableau_of[self.cells[:, 0]]
 
     @cached_property
     def trials(self) -> Ints:
         """For each context, how many of the file's tableaux it pools."""
-        return np.bincount(self.context_of, self.pool.trials[self._tableau], len(self)).astype(np.intp)
+        return np.bincount(self.context_of, self.table.trials[self._tableau], len(self)).astype(np.intp)
 
     @cached_property
     def binary(self) -> Bools:
         """For each context, whether any of its tableaux has just two candidates. If so, `rows` shows one that has."""
-        return np.bincount(self.context_of, self.pool.binary[self._tableau], len(self)) > 0
+        return np.bincount(self.context_of, self.table.binary[self._tableau], len(self)) > 0
 
     def _members(self, binary_only: bool) -> tuple[Ints, Ints]:
-        used = self.pool.binary[self._tableau] if binary_only else slice(None)
+        used = self.table.binary[self._tableau] if binary_only else slice(None)
         return (2 * self.context_of[used, None] + np.arange(2)).ravel(), self.cells[used].ravel()
 
     def counts(self, binary_only: bool) -> Floats:
         """How often each side's first candidate was observed."""
         sides, cells = self._members(binary_only)
-        return np.bincount(sides, self.pool.frequencies[cells], 2 * len(self)).astype(float)
+        return np.bincount(sides, self.table.frequencies[cells], 2 * len(self)).astype(float)
 
     def log_expected(self, log_cells: Floats, binary_only: bool) -> Floats:
-        """ln of the same counts as a model expects them, given `Pool.log_expected`."""
+        """ln of the same counts as a model expects them, given `CellTable.log_expected`."""
         sides, cells = self._members(binary_only)
         return log_totals(sides, log_cells[cells], 2 * len(self))
 
     @cached_property
     def overlaps(self) -> Ints:
         """Sorted codes c · len(self) + d, for distinct contexts c and d that share a candidate, and so its tokens."""
-        shared = ~self.pool.binary[self._tableau]
+        shared = ~self.table.binary[self._tableau]
         cells, context = self.cells[shared].ravel(), np.repeat(self.context_of[shared], 2)
         first, second = (context[index] for index in join(cells, cells) or ())
         return np.unique((first * len(self) + second)[first != second])
@@ -121,10 +121,10 @@ def leading_sign(rows: Steps) -> Ints:
     return np.asarray(np.sign(rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)]), np.intp)
 
 
-def _contests(pooled: Pool, expected: Floats) -> Ints:
+def _contests(table: CellTable, expected: Floats) -> Ints:
     """Every two of each tableau's likeliest cells."""
     parts = [np.empty((0, 2), dtype=np.intp)]
-    for cells in pooled.batch.by_size():
+    for cells in table.batch.by_size():
         if cells.shape[1] > MOST_CANDIDATES:
             likeliest = np.argsort(-expected[cells], axis=1, kind="stable")[:, :MOST_CANDIDATES]
             cells = np.take_along_axis(cells, likeliest, axis=1)
@@ -134,15 +134,15 @@ def _contests(pooled: Pool, expected: Floats) -> Ints:
 
 def find_contexts(data: Tableaux) -> Contexts:
     """As stored, a context's first candidate has more violations of the first constraint that tells the two apart."""
-    pooled = pool(data)
+    table = cell_table(data)
     # Single precision hides the rounding that the order of a sum leaves, so that ties break the same way each time.
-    expected = smoothed_frequencies(pooled).astype(np.float32).astype(float)
-    cells = _contests(pooled, expected)
-    keys = pooled.keys[cells[:, 1]] - pooled.keys[cells[:, 0]]
+    expected = smoothed_frequencies(table).astype(np.float32).astype(float)
+    cells = _contests(table, expected)
+    keys = table.keys[cells[:, 1]] - table.keys[cells[:, 0]]
     cells = np.where((keys > -keys)[:, None], cells[:, ::-1], cells)
     _, context = np.unique(np.minimum(keys, -keys), return_inverse=True)
 
-    binary = pooled.binary[pooled.batch.tableau_of[cells[:, 0]]]
+    binary = table.binary[table.batch.tableau_of[cells[:, 0]]]
     order = np.lexsort((-expected[cells].sum(axis=1), ~binary, context))
     cells, context = cells[order], context[order]
     fresh = np.zeros(cells.size, dtype=bool)
@@ -151,7 +151,7 @@ def find_contexts(data: Tableaux) -> Contexts:
     cells, context = cells[alone], context[alone]
 
     own, rival = (np.bincount(context, expected[column]) for column in cells.T)
-    attested = np.flatnonzero(np.bincount(context, pooled.frequencies[cells].sum(axis=1)))
+    attested = np.flatnonzero(np.bincount(context, table.frequencies[cells].sum(axis=1)))
     kept = attested[np.argsort(-(own + rival)[attested], kind="stable")][:MOST_CONTEXTS]
     rank = np.full(len(own), len(kept))
     rank[kept] = np.arange(len(kept))
@@ -159,8 +159,8 @@ def find_contexts(data: Tableaux) -> Contexts:
     cells, context = cells[order], rank[context][order]
 
     first = cells[np.searchsorted(context, np.arange(len(kept)))]
-    flip = leading_sign(pooled.steps[first[:, 0]] - pooled.steps[first[:, 1]]) < 0
+    flip = leading_sign(table.steps[first[:, 0]] - table.steps[first[:, 1]]) < 0
     cells = np.where(flip[context, None], cells[:, ::-1], cells)
     own, rival = own[kept], rival[kept]
     support = 1 / (1 / (own + 0.5) + 1 / (rival + 0.5)) * (own + rival) / (own + rival + 1)
-    return Contexts(pooled, cells, context, support, len(attested))
+    return Contexts(table, cells, context, support, len(attested))

@@ -16,12 +16,12 @@ from hginterop.analysis.diagnose.intervals import Interval, contrast
 from hginterop.analysis.diagnose.pairing import find_links, independent, oriented
 from hginterop.analysis.diagnose.predictions import SPLIT, Prediction, Split
 from hginterop.analysis.diagnose.squares import find_squares
-from hginterop.analysis.diagnose.uniformity import Test, design, run_tests
+from hginterop.analysis.diagnose.uniformity import Design, Test, design, run_tests
 from hginterop.analysis.fit.fitting import Fits, fit_all
 from hginterop.analysis.given import Data, as_tableaux
 from hginterop.analysis.keywords import Keywords
 from hginterop.analysis.scales import LOGIT, SCALES, Scale
-from hginterop.data.arrays import Ints
+from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import HGInteropError
 from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
@@ -32,7 +32,7 @@ from hginterop.progress import task
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST = 20
+MOST, MOST_LISTED = 20, 10_000
 
 
 @documented(FitOptions, ModelOptions, ReadOptions)
@@ -61,8 +61,8 @@ class Diagnosis:
     """The contexts and contrasts of the squares."""
 
     def __init__(self, fits: Fits, most: int = MOST) -> None:
-        if not isinstance(most, int | np.integer) or not 2 <= most <= 10_000:
-            raise HGInteropError(f"the most comparisons to list lies between 2 and 10,000, not {most}")
+        if not isinstance(most, int | np.integer) or not 2 <= most <= MOST_LISTED:
+            raise HGInteropError(f"the most comparisons to list lies between 2 and {MOST_LISTED:,}, not {most}")
         self.fits, self.data, self.counted = fits, fits.sample.data, fits.sample.size is not None
         if left_out := fits.spec.left_out:
             self.data = replace(self.data, violations=self.data.batch_without(left_out).violations)
@@ -83,19 +83,18 @@ class Diagnosis:
         listed = min(links.repeated, most)
         bounds = np.searchsorted(links.change, np.arange(links.repeated + 1))
         start, end, change = (part[: bounds[-1]] for part in (links.start, links.end, links.change))
-        self.joint = self._tests(start, end, None, 1)[0]
+        self.joint = self._tests(start, end, number=None, count=1)[0]
         stop = bounds[listed]
         (start, end), change = oriented(contexts, start[:stop], end[:stop]), change[:stop]
         tests = self._tests(start, end, change, listed)
         shown = np.arange(stop) - bounds[change] < most
         start, end, change = start[shown], end[shown], change[shown]
+        spans = pairwise(np.searchsorted(change, np.arange(listed + 1)).tolist())
         self.changes = [
-            Change(change_between(self.data, contexts, start[a], end[a]), int(pairs), range(a, b), own)
-            for (a, b), pairs, own in zip(
-                pairwise(np.searchsorted(change, np.arange(listed + 1)).tolist()), np.diff(bounds), tests, strict=False
-            )
+            Change(change_between(self.data, contexts, start[a], end[a]), pairs, range(a, b), own)
+            for (a, b), pairs, own in zip(spans, np.diff(bounds[: listed + 1]).tolist(), tests, strict=True)
         ]
-        self.pairs = self._contrasts(np.column_stack([start, end]), [1, 0])
+        self.pairs = self._contrasts(np.column_stack([start, end]), subtracted=[1, 0])
         self.splits = {p.fitted.model: split for p in self.predictions if (split := p.split(start, end))}
 
     def _find_squares(self, most: int) -> None:
@@ -109,24 +108,34 @@ class Diagnosis:
             Square(between(first, across), between(first, down), (top, bottom), own)
             for (first, across, down, _), (top, bottom), own in zip(corners.tolist(), rows, tests, strict=True)
         ]
-        self.corners = self._contrasts(corners, [0, 1, 1, 0])
+        self.corners = self._contrasts(corners, subtracted=[0, 1, 1, 0])
 
     def _tests(self, start: Ints, end: Ints, number: Ints | None, count: int) -> list[dict[str, Test]]:
         """Each of `count` tests on each scale. `number` says which test each pair is for; None means a joint test."""
+        if not self.counted:
+            return [{} for _ in range(count)]
         contexts, results = self.contexts, {}
         bounds = [0, len(start)] if number is None else np.searchsorted(number, np.arange(count + 1)).tolist()
-        everything = None
-        for scale in SCALES if self.counted else ():
-            used = contexts.binary[start >> 1] & contexts.binary[end >> 1]
-            for a, b in pairwise(bounds) if not scale.binary_only else ():
-                used[a:b] = independent(contexts, start[a:b], end[a:b])
-            results[scale.name] = [Test()] * count
-            if used.any():
-                plan = everything if used.all() else None
-                plan = plan or design(contexts, start[used], end[used], None if number is None else number[used], count)
-                everything = plan if used.all() else None
-                results[scale.name] = run_tests(plan, scale, contexts.counts(scale.binary_only))
+        # Where all tableaux are binary, both scales use the same pairs, and so the same design.
+        designs: dict[bytes, Design] = {}
+        for scale in SCALES:
+            used = self._usable(scale, start, end, bounds)
+            if not used.any():
+                results[scale.name] = [Test()] * count
+                continue
+            if (key := used.tobytes()) not in designs:
+                designs[key] = design(contexts, start[used], end[used], None if number is None else number[used], count)
+            results[scale.name] = run_tests(designs[key], scale, contexts.counts(scale.binary_only))
         return [{name: tests[k] for name, tests in results.items()} for k in range(count)]
+
+    def _usable(self, scale: Scale, start: Ints, end: Ints, bounds: list[int]) -> Bools:
+        """The pairs that have this scale and, within each test's `bounds`, share no observations."""
+        if scale.binary_only:
+            return np.asarray(self.contexts.binary[start >> 1] & self.contexts.binary[end >> 1])
+        used = np.zeros(len(start), bool)
+        for a, b in pairwise(bounds):
+            used[a:b] = independent(self.contexts, start[a:b], end[a:b])
+        return used
 
     def _observed(self, scale: Scale, sides: Ints) -> Interval:
         return contrast(scale, self.contexts.counts(scale.binary_only), sides, self.counted, self.fits.options.level)
@@ -146,8 +155,8 @@ class Diagnosis:
         if not self.changes:
             sentences.append(
                 f"This file has no usable pairs. A test of uniformity needs one change, in one or two constraints, to "
-                f"separate at least two pairs of observed contexts, and among the {len(self.contexts):,} "
-                "here none does."
+                f"separate at least two pairs of observed contexts, and among the {len(self.contexts):,} here "
+                "none does."
             )
         if not self.counted:
             return [*sentences, self.fits.sample.caveat]
@@ -159,15 +168,14 @@ class Diagnosis:
     @property
     def notes(self) -> list[str]:
         """What was left out, and what does not carry over."""
-        notes, pool, data = [], self.contexts.pool, self.data
-        if not pool.binary.all():
+        notes, table, data = [], self.contexts.table, self.data
+        if not table.binary.all():
             notes.append(
                 "Where a tableau has over two candidates, they are compared two at a time. Logit uniformity carries "
-                "over to those pairwise odds. Probit uniformity, σ_d and the split of the probit change do "
-                "not, so they "
-                "use only tableaux of two candidates. No test counts an observation twice."
+                "over to those pairwise odds. Probit uniformity, σ_d and the split of the probit change do not, so "
+                "they use only tableaux of two candidates. No test counts an observation twice."
             )
-        if pool.batch.sizes.max(initial=0) > MOST_CANDIDATES:
+        if table.batch.sizes.max(initial=0) > MOST_CANDIDATES:
             notes.append(f"In long tableaux, only the {MOST_CANDIDATES} likeliest candidates are compared.")
         if (np.bincount(data.outcomes) > 1).any():
             notes.append("An overt form with several parses has no one set of violations, so it is in no comparison.")

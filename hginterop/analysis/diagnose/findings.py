@@ -53,8 +53,11 @@ def change_between(data: Tableaux, contexts: Contexts, start: int, end: int) -> 
     changed = np.flatnonzero(contexts.steps[end] != contexts.steps[start]).tolist()
     sizes = contexts.differences[end] - contexts.differences[start]
     # Two constraints may share a name, and must not share an entry.
-    names = [n if data.constraints.count(n) == 1 else f"{n} #{k + 1}" for k in changed for n in [data.constraints[k]]]
-    return {name: float(f"{sizes[k]:.12g}") for name, k in zip(names, changed, strict=True)}
+    change = {}
+    for k in changed:
+        name = data.constraints[k]
+        change[name if data.constraints.count(name) == 1 else f"{name} #{k + 1}"] = float(f"{sizes[k]:.12g}")
+    return change
 
 
 def change_label(change: Mapping[str, float]) -> str:

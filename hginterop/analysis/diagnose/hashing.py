@@ -1,4 +1,8 @@
-"""Array tools for finding equal things without comparing everything with everything."""
+"""Exact, additive keys for violations.
+
+A diagnosis looks up sums and differences of rows, such as the fourth corner of a square. The keys of `data.grouping`
+can't serve, since rounding keeps theirs from adding up.
+"""
 
 import hashlib
 
@@ -49,14 +53,3 @@ def join(left: Keys | Ints, right: Keys | Ints, most: float = np.inf) -> tuple[I
         return None
     places = np.arange(counts.sum()) + np.repeat(high - np.cumsum(counts), counts)
     return np.repeat(np.arange(len(left)), counts), order[places]
-
-
-def components(count: int, first: Ints, second: Ints) -> Ints:
-    """For each of `count` nodes, the lowest node that the edges link it to."""
-    roots = np.arange(count)
-    while (roots[first] != roots[second]).any():
-        ends = roots[first], roots[second]
-        np.minimum.at(roots, np.maximum(*ends), np.minimum(*ends))
-        while (roots[roots] != roots).any():
-            roots = roots[roots]
-    return roots

@@ -40,7 +40,7 @@ def contrast(scale: Scale, counts: Floats, sides: Ints, counted: bool, level: fl
     """
     own, rival = counts[sides], counts[sides ^ 1]
     extreme = (own == 0) | (rival == 0)
-    half = extreme * counted / 2
+    half = np.where(extreme & counted, 0.5, 0.0)
     with np.errstate(divide="ignore", invalid="ignore"):
         values = scale.of_log_odds(np.log((own + half) / (rival + half)))
         silent = (own == 0).any(axis=1) & (rival == 0).any(axis=1)

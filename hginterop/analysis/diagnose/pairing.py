@@ -102,7 +102,9 @@ def independent(contexts: Contexts, start: Ints, end: Ints) -> Bools:
     chosen = []
     for pair in zip((start >> 1).tolist(), (end >> 1).tolist(), strict=True):
         chosen.append(blocked.isdisjoint(pair))
-        for context in pair if chosen[-1] else ():
+        if not chosen[-1]:
+            continue
+        for context in pair:
             if context not in taken:
                 taken.add(context)
                 blocked.update(contexts.overlapping[context])

@@ -40,7 +40,7 @@ class Prediction:
     def __init__(self, fitted: Fitted, contexts: Contexts) -> None:
         self.fitted, self.contexts = fitted, contexts
         self.uniform: Scale | None = uniform_scale(fitted.backend)
-        cells = contexts.pool.log_expected(fitted.log_probabilities)
+        cells = contexts.table.log_expected(fitted.log_probabilities)
         mirror = np.arange(2 * len(contexts)) ^ 1
         # A weight that can grow for ever stands at an arbitrary size, and so do the logits that it pushes.
         counts = contexts.counts(binary_only=False)
@@ -78,7 +78,7 @@ class Prediction:
         spreads[binary] = [self._spread(context) for context in (sides[binary] >> 1).tolist()]
         probits = self.values[PROBIT.name][sides]
         with np.errstate(invalid="ignore", divide="ignore"):
-            return np.where(np.isclose(self.harmony[sides] / spreads, probits, 1e-3, 1e-3), spreads, np.nan)
+            return np.where(np.isclose(self.harmony[sides] / spreads, probits, rtol=1e-3, atol=1e-3), spreads, np.nan)
 
     def split(self, start: Ints, end: Ints) -> Split | None:
         """For a model whose σ_d depends on the violations."""

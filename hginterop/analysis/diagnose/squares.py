@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 
 from hginterop.analysis.diagnose.contexts import Contexts
-from hginterop.analysis.diagnose.hashing import components
 from hginterop.analysis.diagnose.pairing import Links, oriented
 from hginterop.data.arrays import Bools, Ints
+from hginterop.data.grouping import components
 
 WIDE_SEARCH = 48
 """Among this many contexts, an edge of a square may change any number of constraints."""

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import gammaincc, gammaln, xlogy
 
 from hginterop.analysis.diagnose.contexts import Contexts
-from hginterop.analysis.diagnose.hashing import components
 from hginterop.analysis.scales import Scale
 from hginterop.data.arrays import Bools, Floats, Ints
+from hginterop.data.grouping import components
 
 MOST_STEPS = 200
 SETTLED = 1e-6
@@ -113,7 +113,7 @@ def _fit(design: Design, scale: Scale, counts: Floats) -> tuple[Floats, Floats]:
         reached = 2 * design.totals((saturated - counts * logs).sum(axis=0))
         gain = deviance - reached
         better = (gain >= -SETTLED)[design.test]
-        values, deviance = values + better * step, np.minimum(deviance, reached)
+        values, deviance = np.where(better, values + step, values), np.minimum(deviance, reached)
         if (np.abs(gain) < SETTLED * (1 + 1e-3 * deviance)).all():
             break
         weights = (counts * bends).sum(axis=0) + 1e-10

@@ -186,16 +186,28 @@ def _explanation(
     likeliest, count = np.argsort(-highest, kind="stable"), len(highest)
     worked = np.sort(likeliest if count <= MOST_WORKED else likeliest[: len(asked) or FEW])
     steps = [_steps(cases, row, np.sort(likeliest[likeliest != row][: MOST_WORKED - 1])) for row in worked.tolist()]
-    binary = {}
-    for case in cases if count == 2 else ():
-        logit = np.subtract(*case.scored.log_probabilities)
-        spread = sigma_d(steps[0].workings[case.scored.model])
-        binary[case.scored.model] = Binary(float(logit), float(PROBIT.of_log_odds(logit)), spread)
+    binary = {case.scored.model: _binary(case, steps[0]) for case in cases} if count == 2 else {}
     if count > LARGEST_WORKED:
         notes = [*notes, f"With over {LARGEST_WORKED:,} candidates, the models' own steps are left out."]
     found = surprises(cases, likeliest) if count > 1 else []
-    contrasts = removals(cases, likeliest), matching_variance(cases)
-    return Explanation(data, index, cases, likeliest, steps, binary, found, *contrasts, notes, len(asked))
+    return Explanation(
+        data,
+        index,
+        cases,
+        likeliest,
+        steps,
+        binary,
+        surprises=found,
+        removals=removals(cases, likeliest),
+        match=matching_variance(cases),
+        notes=notes,
+        asked=len(asked),
+    )
+
+
+def _binary(case: Case, steps: Steps) -> Binary:
+    logit = np.subtract(*case.scored.log_probabilities)
+    return Binary(float(logit), float(PROBIT.of_log_odds(logit)), sigma_d(steps.workings[case.scored.model]))
 
 
 def _steps(cases: Sequence[Case], row: int, rivals: Ints) -> Steps:
@@ -210,12 +222,12 @@ def _steps(cases: Sequence[Case], row: int, rivals: Ints) -> Steps:
             value = value[np.ix_(places, places)] if square else value[places]
         return replace(working, value=value)
 
-    own = {
-        case.scored.model: list(map(shown, workings(case.backend, case.violations, case.scored.weights, row)))
-        if 1 < count <= LARGEST_WORKED
-        else []
-        for case in cases
-    }
+    def own_steps(case: Case) -> list[Working]:
+        if not 1 < count <= LARGEST_WORKED:
+            return []
+        return [shown(working) for working in workings(case.backend, case.violations, case.scored.weights, row)]
+
+    own = {case.scored.model: own_steps(case) for case in cases}
     harmonies = {case.scored.model: case.scored.harmony for case in cases}
     leads = {model: harmony[row] - harmony[rivals] for model, harmony in harmonies.items() if harmony is not None}
     return Steps(row, rivals, violations[rivals] - violations[row], leads, own)

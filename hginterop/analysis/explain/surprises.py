@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -16,12 +17,15 @@ MOST_EXAMINED = 64
 """The likeliest candidates, among which equal harmony and harmonic bounding are looked for."""
 MOST_OF_A_KIND = 3
 MOST_ROWS_VARIED = 1_000
+MOST_SOLVED = 16
+"""The likeliest candidates, for which collective bounding is worth a linear programme each."""
+
+Kind = Literal["equal-harmony", "lower-harmony-likelier", "bounded-wins", "never-wins", "zero-weight", "identical"]
 
 
 @dataclass(frozen=True)
 class Surprise:
-    kind: str
-    """equal-harmony, lower-harmony-likelier, bounded-wins, never-wins, zero-weight or identical."""
+    kind: Kind
     text: str
     models: tuple[str, ...]
     candidates: tuple[str, ...] = ()
@@ -42,21 +46,28 @@ def _harmony(case: Case, rows: Ints) -> Iterator[Surprise]:
     lead = p[:, None] - p
     lead[lead <= margin[:, None] + margin] = 0
     equal = np.isclose(harmony[:, None], harmony, rtol=1e-12, atol=1e-12)
-    for kind, where in (("equal-harmony", equal), ("lower-harmony-likelier", ~equal & (harmony[:, None] < harmony))):
-        gaps = (lead * where).ravel()
-        for at in np.argsort(-gaps)[: min(np.count_nonzero(gaps), MOST_OF_A_KIND if where is equal else 1)]:
-            i, j = divmod(int(at), len(rows))
-            a, b = (scored.data.candidates[rows[k]] for k in (i, j))
-            claim = (
-                f"{a} and {b} have the same harmony, {harmony[i]:.4g}, but"
-                if where is equal
-                else f"{a} has a lower harmony than {b}, {harmony[i]:.4g} against {harmony[j]:.4g}, but"
-            )
-            text = (
-                f"{claim} {scored.title} gives them {_p(case, rows[i])} and {_p(case, rows[j])}. "
-                "Under this model it matters which constraints a candidate violates, and not only their weighted sum."
-            )
-            yield Surprise(kind, text, (scored.model,), (a, b))
+    for i, j in _widest(np.where(equal, lead, 0), MOST_OF_A_KIND):
+        a, b = scored.data.candidates[rows[i]], scored.data.candidates[rows[j]]
+        yield _defying(case, "equal-harmony", f"{a} and {b} have the same harmony, {harmony[i]:.4g}", rows[i], rows[j])
+    for i, j in _widest(np.where(~equal & (harmony[:, None] < harmony), lead, 0), most=1):
+        a, b = scored.data.candidates[rows[i]], scored.data.candidates[rows[j]]
+        claim = f"{a} has a lower harmony than {b}, {harmony[i]:.4g} against {harmony[j]:.4g}"
+        yield _defying(case, "lower-harmony-likelier", claim, rows[i], rows[j])
+
+
+def _widest(gaps: Floats, most: int) -> list[tuple[int, int]]:
+    """The row and column of the largest few entries that are not 0."""
+    places = np.argsort(-gaps.ravel())[: min(np.count_nonzero(gaps), most)]
+    return [divmod(place, len(gaps)) for place in places.tolist()]
+
+
+def _defying(case: Case, kind: Kind, claim: str, first: int, second: int) -> Surprise:
+    scored = case.scored
+    text = (
+        f"{claim}, but {scored.title} gives them {_p(case, first)} and {_p(case, second)}. "
+        "Under this model it matters which constraints a candidate violates, and not only their weighted sum."
+    )
+    return Surprise(kind, text, (scored.model,), (scored.data.candidates[first], scored.data.candidates[second]))
 
 
 def _collectively_bounded(violations: Floats, row: int) -> bool:
@@ -79,13 +90,14 @@ def _bounded(cases: Sequence[Case], rows: Ints) -> Iterator[Surprise]:
     for row in rows.tolist():
         winning = [case for case in cases if np.isfinite(case.scored.log_probabilities[row])]
         better = (violations <= violations[row]).all(axis=1) & (violations < violations[row]).any(axis=1)
-        if not winning or not (better.any() or (row in rows[:16] and _collectively_bounded(violations, row))):
+        if not winning or not (better.any() or (row in rows[:MOST_SOLVED] and _collectively_bounded(violations, row))):
             continue
         how = f"harmonically bounded by {labels[better.argmax()]}" if better.any() else "collectively bounded"
         chances = listing(f"{_p(case, row)} under {case.scored.title}" for case in winning)
         text = f"{labels[row]} is {how}, so no positive weights make it the best. Yet it wins sometimes: {chances}."
-        why = " Noise on harmony can lift any candidate, and noise on a weight can take the weight to 0 or below."
-        yield Surprise("bounded-wins", text + why * (not told), tuple(c.scored.model for c in winning), (labels[row],))
+        if not told:
+            text += " Noise on harmony can lift any candidate, and noise on a weight can take the weight to 0 or below."
+        yield Surprise("bounded-wins", text, tuple(case.scored.model for case in winning), (labels[row],))
         if (told := told + 1) == MOST_OF_A_KIND:
             return
 
@@ -108,17 +120,19 @@ def _never(case: Case) -> Iterator[Surprise]:
 def _zero_weights(case: Case) -> Iterator[Surprise]:
     """Each constraint of weight 0 whose removal moves a probability. In a big tableau they are removed together."""
     scored, violations = case.scored, case.violations
-    idle = np.flatnonzero((scored.weights == 0) & violations.any(axis=0) & (scored.values == "weights"))
-    for columns in idle[:, None] if len(idle) * len(violations) <= MOST_ROWS_VARIED else idle[None]:
+    if scored.values != "weights":
+        return
+    idle = np.flatnonzero((scored.weights == 0) & violations.any(axis=0)).tolist()
+    groups = [[column] for column in idle] if len(idle) * len(violations) <= MOST_ROWS_VARIED else [idle]
+    for columns in groups:
         without = violations.copy()
         without[:, columns] = 0
         after = case.vary(without)
         moved = np.abs(np.exp(after.log_probabilities) - scored.probabilities) - slack(after) - slack(case.estimate)
         if moved[row := int(moved.argmax())] > 1e-4:
             names = tuple(scored.data.constraints[k] for k in columns)
-            has, it = (
-                ("has weight 0 but still matters", "it") if len(names) == 1 else ("have weight 0 but matter", "them")
-            )
+            has = "has weight 0 but still matters" if len(names) == 1 else "have weight 0 but matter"
+            it = "it" if len(names) == 1 else "them"
             text = (
                 f"{listing(names)} {has} under {scored.title}: a weight of 0 still gets noise. Without {it}, "
                 f"{scored.data.candidates[row]} would go from {_p(case, row)} to "

@@ -4,9 +4,9 @@ non-negative least squares (Lawson and Hanson, Solving Least Squares Problems, c
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hginterop.data.arrays import Bools, Floats, Ints
+from hginterop.data.arrays import Bools, Floats
+from hginterop.data.grouping import distinct_rows, linked_groups
 
 ZERO = 1e-9
 """Among vectors of length 1, anything shorter is rounding error."""
@@ -18,19 +18,6 @@ def unit_rows(rows: Floats) -> Floats:
     """Each row at length 1, or 0 if it is only rounding error."""
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     return np.asarray(np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-13))
-
-
-def row_keys(rows: Floats) -> NDArray[np.void]:
-    """Bytes that are equal for rows that differ only by rounding."""
-    return np.ascontiguousarray(np.round(rows, 12) + 0.0).view(f"V{8 * rows.shape[1]}").ravel()
-
-
-def distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
-    """Each row once, and for each row its place among those."""
-    if not rows.size:
-        return rows[:1], np.zeros(len(rows), np.intp)
-    _, first, places = np.unique(row_keys(rows), return_index=True, return_inverse=True)
-    return rows[first], places
 
 
 def null_space(rows: Floats) -> Floats:
@@ -95,7 +82,7 @@ class Cone:
         while True:
             projected = within(rows, basis)
             strict = np.asarray(projected.any(axis=1))
-            open_rows = distinct_rows(projected[strict])[0]
+            open_rows = distinct_rows(projected[strict])
             inside, shares = strictly_inside(open_rows, open_rows[:0])
             if inside is not None:
                 return cls(basis, strict, basis @ inside)
@@ -117,8 +104,5 @@ def shortest(rows: Floats, least: Floats) -> Floats | None:
 
 def linked(basis: Floats, noise: float = 1e-7) -> list[list[int]]:
     """The smallest groups of coordinates that move independently of each other in a subspace."""
-    reach = np.abs(basis @ basis.T) > noise
-    reach |= np.diag(basis.any(axis=1))
-    for _ in range(len(basis).bit_length()):
-        reach = (reach.astype(float) @ reach) > 0
-    return [list(group) for group in dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in reach) if group]
+    groups = linked_groups(np.abs(basis @ basis.T) > noise)
+    return [np.flatnonzero(group).tolist() for group in groups if basis[group].any()]

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from hginterop.analysis.fit.bounds import Domain
-from hginterop.analysis.fit.cones import ZERO, Cone, distinct_rows, linked, unit_rows
+from hginterop.analysis.fit.cones import ZERO, Cone, linked, unit_rows
 from hginterop.analysis.fit.newton import maximise
 from hginterop.analysis.fit.objective import Likelihood, Surface
 from hginterop.analysis.fit.optimum import (
@@ -23,6 +23,7 @@ from hginterop.analysis.fit.optimum import (
 from hginterop.analysis.fit.separation import Separation, first_rows, have_vanished, leads_over, walls
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
+from hginterop.data.grouping import distinct_rows
 from hginterop.extending.models import Backend
 from hginterop.options.naming import named
 
@@ -72,7 +73,7 @@ class LinearOptimum(Optimum):
         pool, vanishing, found = self.pool, self.separation.vanishing, self.peak.weights
         if not self._flat.shape[1]:
             return found
-        leads = distinct_rows(leads_over(pool, found, vanishing))[0]
+        leads = distinct_rows(leads_over(pool, found, vanishing))
         whole = Likelihood(self.backend, pool)
         for margin in MARGINS:
             least = np.full(len(leads), margin * self.backend.unit)

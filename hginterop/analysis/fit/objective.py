@@ -18,6 +18,8 @@ from hginterop.progress import task
 
 DIFFERENCE_STEP = 1e-4
 """Central differences with this step in harmony have a relative error near 1e-9 on a smooth model."""
+IN_FOCUS = 0.5
+"""How far, in harmony, the weights may move before a backend is asked for its `likelihood` again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,9 @@ class Likelihood:
     def refocus(self, weights: Floats) -> bool:
         if not len(self._rows):
             return False
-        if self._focus is not None and (not self.fast or np.abs((weights - self._focus) * self.scale).max() <= 0.5):
+        if self._focus is not None and (
+            not self.fast or np.abs((weights - self._focus) * self.scale).max() <= IN_FOCUS
+        ):
             return False
         self._focus = weights.copy()
         with registry.blaming(culprit(self.backend)):
@@ -140,7 +144,8 @@ class Likelihood:
                 return self._gradient(given, logs)
         slopes = np.zeros((len(logs), len(weights)))
         for column in np.flatnonzero(self._varying):
-            slopes[:, column] = self.along(weights, np.arange(len(weights)) == column, logs, 1 / self.scale[column])
+            axis = np.arange(len(weights)) == column
+            slopes[:, column] = self.along(weights, axis, logs, size=1 / self.scale[column])
         return slopes
 
     def along(self, weights: Floats, direction: Floats | Bools, logs: Floats, size: float = 1.0) -> Floats:

@@ -154,5 +154,6 @@ def starting_points(backend: Backend, domain: Domain, scale: Floats, count: int,
     else:
         scatter = 3 * np.where(domain.lower < 0, draws, np.abs(draws)) / scale
         # A model that clips its weights may be flat, or have a corner, at 0.
-        plain = plain if backend.linear else np.where(domain.prior.applies, plain, 1 / scale)
+        if not backend.linear:
+            plain = np.where(domain.prior.applies, plain, 1 / scale)
     return [domain.clip(plain), *(domain.clip(domain.clip(plain) + offset) for offset in scatter[: count - 1])]

@@ -7,6 +7,7 @@ import numpy as np
 
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
+from hginterop.data.grouping import row_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +33,8 @@ class Pool:
             # Which parses share an overt form is part of what makes a tableau distinct.
             taken = Batch(np.column_stack([taken.violations, back]), taken.offsets)
         else:
-            # Candidates in one order let more tableaux pool. Any key that seldom ties will do.
-            order = np.lexsort((taken.violations @ np.sqrt(np.arange(width) + np.pi), taken.tableau_of))
+            # Candidates in one order let more tableaux pool.
+            order = np.lexsort((row_keys(taken.violations), taken.tableau_of))
             kept, taken = kept[order], Batch(taken.violations[order], taken.offsets)
         if differences_only:
             taken = Batch(taken.differences(), taken.offsets)

@@ -11,7 +11,7 @@ import numpy as np
 
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fit.bounds import Domain, Prior
-from hginterop.analysis.fit.cones import distinct_rows, linked, null_space
+from hginterop.analysis.fit.cones import linked, null_space
 from hginterop.analysis.fit.newton import ROUGH_GAIN, SETTLED, STALLED_GAIN, Peak, maximise, reaches
 from hginterop.analysis.fit.objective import Likelihood, Point
 from hginterop.analysis.fit.optimum import (
@@ -25,6 +25,7 @@ from hginterop.analysis.fit.optimum import (
 from hginterop.analysis.fit.pool import Pool
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
+from hginterop.data.grouping import distinct_rows
 from hginterop.extending.models import Backend
 
 AS_GOOD = 0.005
@@ -284,7 +285,7 @@ class SearchedOptimum(Optimum):
         if len(tableaux):
             rows, others = batch.rows_of(tableaux), batch.take(tableaux)
             as_good = [weights for probe in self._probes.values() for weights in probe.as_good]
-            for weights in distinct_rows(np.array(as_good))[0]:
+            for weights in distinct_rows(np.array(as_good)):
                 moved = np.exp(evaluate(self.backend, others, weights).log_probabilities) - np.exp(logs[rows])
                 flags[rows] |= np.abs(moved) > DIFFERENT
         return flags

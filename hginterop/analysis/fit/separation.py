@@ -11,10 +11,11 @@ from functools import cached_property
 import numpy as np
 
 from hginterop.analysis.fit.bounds import Domain
-from hginterop.analysis.fit.cones import ZERO, Cone, distinct_rows, row_keys, strictly_inside, unit_rows, within
+from hginterop.analysis.fit.cones import ZERO, Cone, strictly_inside, unit_rows, within
 from hginterop.analysis.fit.pool import Pool
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
+from hginterop.data.grouping import distinct_rows, row_bytes
 from hginterop.progress import task
 
 VANISHED = 4e-7
@@ -64,7 +65,7 @@ class Separation:
         """The candidates of the pool whose probability goes to 0."""
         self.vanishing[~pool.attested] = self.cone.strict[: len(rivals)]
         self.remaining = pool.without(self.vanishing)
-        self._leads = distinct_rows(within(unit_rows(self.differences[self.vanishing]), self.cone.basis))[0]
+        self._leads = distinct_rows(within(unit_rows(self.differences[self.vanishing]), self.cone.basis))
         self._walls = within(bounds, self.cone.basis)
         self._hopeless: dict[bytes, Bools] = {}
 
@@ -113,7 +114,7 @@ class Separation:
                 if escapes[row]:
                     continue
                 rivals = unit_rows(marks[batch.offsets[tableau] : batch.offsets[tableau + 1]] - marks[row])
-                keys = row_keys(rivals)
+                keys = row_bytes(rivals)
                 own = set(keys.tolist())
                 if any(proof <= own for key in own for proof in proofs.get(key, ())):
                     continue

@@ -64,9 +64,8 @@ class ClippedBackend(SampledBackend):
             differences, columns = self.pair_costs(batch.violations[rows[:, 0]], batch.violations[rows[:, 1]])
             found = clipped_pairs(differences, weights[columns], self.noise, self.floor, self.skips_ties)
             logs[rows], relative[rows] = found[:2]
-            gradient[rows] = np.nan_to_num(found[2], posinf=0, neginf=0) @ np.equal.outer(
-                columns, np.arange(len(weights))
-            ).astype(float)
+            to_weights = np.equal.outer(columns, np.arange(len(weights))).astype(float)
+            gradient[rows] = np.nan_to_num(found[2], posinf=0, neginf=0) @ to_weights
         return logs, relative, gradient
 
     def pair_costs(self, first: Floats, second: Floats) -> tuple[Floats, Ints]:

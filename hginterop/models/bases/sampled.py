@@ -8,6 +8,7 @@ import numpy as np
 
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
+from hginterop.data.grouping import linked_groups
 from hginterop.extending.models import Estimate, EstimatingBackend, Slope, joined
 from hginterop.gaussian.sampled.chances import smooth_chances, win_chances
 from hginterop.gaussian.sampled.contest import Contest
@@ -66,18 +67,19 @@ class SampledBackend(EstimatingBackend):
             for t in waiting.tolist():
                 own = slice(batch.offsets[t], batch.offsets[t + 1])
                 contest, rows, _ = self._reduced(batch.violations[own], weights)
-                found = win_chances(contest, self.tolerance)
+                row_logs, row_error, row_relative = win_chances(contest, self.tolerance)
                 copies = contest.copies[rows]
-                logs[own], error[own] = found[0][rows] - np.log(copies), found[1][rows] / copies
-                relative[own] = found[2][rows]
+                logs[own], error[own] = row_logs[rows] - np.log(copies), row_error[rows] / copies
+                relative[own] = row_relative[rows]
                 advance(len(rows))
         return Estimate(logs, error, relative)
 
     def likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope] | None:
         exact = self.exact_likelihood(batch, rows, near)
-        left = np.ones(len(rows), dtype=bool) if exact is None else ~exact[0]
-        sampled = left, self._sampled_likelihood(batch, rows[left], near)
-        return joined(*filter(None, [exact]), sampled)[1]
+        if exact is None:
+            return self._sampled_likelihood(batch, rows, near)
+        left = ~exact[0]
+        return joined(exact, (left, self._sampled_likelihood(batch, rows[left], near)))[1]
 
     def _sampled_likelihood(self, batch: Batch, rows: Ints, near: Floats) -> Callable[[Floats], Slope]:
         owners = batch.tableau_of[rows]
@@ -127,7 +129,4 @@ class SampledBackend(EstimatingBackend):
     def common_shifts(self, batch: Batch) -> Floats:
         """`flat_directions` where only differences of values count: one for each group of constraints that meet."""
         deciding = self.deciding(batch).astype(float)
-        linked = deciding.T @ deciding + np.eye(deciding.shape[1]) > 0
-        for _ in range(len(linked).bit_length()):
-            linked = linked @ linked
-        return np.unique(linked, axis=0).astype(float)
+        return linked_groups(deciding.T @ deciding > 0).astype(float)

@@ -5,15 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from hginterop.analysis.diagnose.hashing import Keys, Steps, linear_hash, scrambled, whole_steps
+from hginterop.analysis.fit.bounds import Domain, Prior
+from hginterop.analysis.fit.newton import climb
+from hginterop.analysis.fit.objective import Likelihood
+from hginterop.analysis.fit.pool import Pool
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
 from hginterop.data.tableaux import Tableaux
+from hginterop.models.maxent import MaxEnt
 
-NEWTON_STEPS = 12
+SMOOTHING = 1e-4
+"""The precision of the rough fit's prior, for each observation. It keeps the weights finite."""
+ROUGH_GAIN = 5e-4
+"""The log-likelihood that the rough fit may leave ungained, for each observation."""
+UNCHECKED_RADIUS = 1e3
+"""That prior keeps Newton's steps sound, so the trust region need not hold them back."""
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
+class CellTable:
     """Distinct attested tableaux, in an order that the file's own order does not affect. A row of one is a cell.
 
     Parses that share an overt form are left out, since no one of them was observed. Identical candidates are one
@@ -48,23 +58,27 @@ def log_totals(group: Ints, logs: Floats, count: int) -> Floats:
         return top + np.log(np.bincount(group, np.exp(logs - top[group]), count))
 
 
-def pool(data: Tableaux) -> Pool:
+def _kinds(data: Tableaux, profiles: Keys) -> tuple[Ints, Ints]:
+    """For each tableau, a number for its profile, and its place by profile, then most tokens, then input."""
+    alphabetical = np.empty(len(data), dtype=np.intp)
+    alphabetical[sorted(range(len(data)), key=data.inputs.__getitem__)] = np.arange(len(data))
+    ranked = np.lexsort((alphabetical, -data.batch.totals(data.frequencies), profiles))
+    opens = np.concatenate([[True], np.diff(profiles[ranked]) != 0])
+    kind, place = np.empty_like(ranked), np.empty_like(ranked)
+    kind[ranked], place[ranked] = np.cumsum(opens) - 1, np.arange(len(data))
+    return kind, place
+
+
+def cell_table(data: Tableaux) -> CellTable:
     batch, tableau, frequencies = data.batch, data.batch.tableau_of, data.frequencies
     steps = whole_steps(data.violations)
     keys, tokens = linear_hash(steps), batch.totals(frequencies)
     overt = np.bincount(data.outcomes)[data.outcomes] == 1
     # The distance from the tableau's mean row depends neither on the order nor on violations that all rows share.
     centred = keys * batch.sizes[tableau].astype(np.uint64) - np.add.reduceat(keys, batch.offsets[:-1])[tableau]
-    profile = np.add.reduceat(scrambled(centred + overt.astype(np.uint64)), batch.offsets[:-1])
+    kind, place = _kinds(data, np.add.reduceat(scrambled(centred + overt.astype(np.uint64)), batch.offsets[:-1]))
+
     rows = np.flatnonzero(overt & (tokens > 0)[tableau])
-
-    named = np.empty(len(data), dtype=np.intp)
-    named[sorted(range(len(data)), key=data.inputs.__getitem__)] = np.arange(len(data))
-    ranked = np.lexsort((named, -tokens, profile))
-    opens = np.concatenate([[True], np.diff(profile[ranked]) != 0])
-    place, kind = np.empty_like(named), np.empty_like(named)
-    place[ranked], kind[ranked] = np.arange(len(data)), np.cumsum(opens) - 1
-
     rows = rows[np.lexsort((place[tableau[rows]], centred[rows], kind[tableau[rows]]))]
     first = np.ones(len(rows), dtype=bool)
     first[1:] = (np.diff(centred[rows]) != 0) | (np.diff(kind[tableau[rows]]) != 0)
@@ -75,48 +89,42 @@ def pool(data: Tableaux) -> Pool:
         example[cell] = min(example[cell], row, key=data.candidates.__getitem__)
 
     kinds, starts = np.unique(kind[tableau[example]], return_index=True)
-    return Pool(
-        Batch(data.violations[example], np.append(starts, len(example))),
-        steps[example],
-        keys[example],
-        np.bincount(cell_of, frequencies[rows]) / copies,
-        batch.sizes[tableau[example[starts]]] == 2,
-        np.bincount(kind, tokens > 0)[kinds].astype(np.intp),
-        example,
-        rows,
-        cell_of,
-        np.log(tokens[tableau[rows]] / copies[cell_of]),
+    return CellTable(
+        batch=Batch(data.violations[example], np.append(starts, len(example))),
+        steps=steps[example],
+        keys=keys[example],
+        frequencies=np.bincount(cell_of, frequencies[rows]) / copies,
+        binary=batch.sizes[tableau[example[starts]]] == 2,
+        trials=np.bincount(kind, tokens > 0)[kinds].astype(np.intp),
+        example=example,
+        rows=rows,
+        cell_of=cell_of,
+        log_tokens=np.log(tokens[tableau[rows]] / copies[cell_of]),
     )
 
 
-def smoothed_frequencies(pool: Pool) -> Floats:
-    """Each cell's frequency, or with over two candidates what a rough log-linear fit to the whole file expects.
+def smoothed_frequencies(table: CellTable) -> Floats:
+    """Each cell's frequency, or with over two candidates what a rough MaxEnt fit to the whole file expects.
 
     These decide which candidates are worth comparing. Choosing by a tableau's own counts would favour the
     candidates that chance had favoured, and bias the tests.
     """
-    batch, observed = pool.batch, pool.frequencies
-    if pool.binary.all():
+    observed, tableau, marks = table.frequencies, table.batch.tableau_of, table.batch.differences()
+    if table.binary.all():
         return observed
-    tableau, marks = batch.tableau_of, batch.differences()
     marks = marks[:, marks.any(axis=0)]
-    marks /= np.abs(marks).max(axis=0)
-    tokens, ridge = batch.totals(observed)[tableau], 1e-4 * observed.sum() + 1e-300
-
-    def fit(weights: Floats) -> tuple[Floats, float]:
-        logs = -marks @ weights
-        logs -= log_totals(tableau, logs, len(batch))[tableau]
-        return np.exp(logs), observed @ logs - ridge * weights @ weights / 2
-
+    batch, cells = Batch(marks / np.abs(marks).max(axis=0), table.batch.offsets), np.arange(len(observed))
+    pool, model = Pool(batch, observed, outcomes=cells, rows=cells), MaxEnt()
     weights = np.zeros(marks.shape[1])
-    shares, height = fit(weights)
-    for _ in range(NEWTON_STEPS):
-        spread = marks - batch.totals(shares[:, None] * marks)[tableau]
-        slope = -observed @ spread - ridge * weights
-        step = np.linalg.solve((spread.T * (tokens * shares)) @ spread + ridge * np.eye(len(weights)), slope)
-        if step @ slope <= 1e-3 * observed.sum():
-            break
-        while (trial := fit(weights + step))[1] < height:
-            step /= 2
-        weights, (shares, height) = weights + step, trial
-    return np.where(pool.binary[tableau], observed, tokens * shares)
+    if len(weights) and (total := observed.sum()):
+        endless = np.full(len(weights), np.inf)
+        prior = Prior(mean=np.zeros(len(weights)), sd=np.full(len(weights), (SMOOTHING * total) ** -0.5))
+        weights = climb(
+            Likelihood(model, pool),
+            Domain(-endless, endless, prior),
+            start=weights,
+            gain=ROUGH_GAIN * total / pool.unit,
+            settle=np.inf,
+            radius=UNCHECKED_RADIUS,
+        ).last.weights
+    return np.where(table.binary[tableau], observed, pool.totals * np.exp(model.log_probabilities(batch, weights)))
