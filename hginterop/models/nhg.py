@@ -24,6 +24,8 @@ MOST_WALLS = 100_000
 """Above this, integrating the likeliest candidates and sampling the rest is quicker than integrating them all."""
 MOST_WALLS_IN_A_FIT = 300_000
 FIT_ACCURACY = 1e-8
+POINTS_WORTH_THREADS, WALLS_WORTH_THREADS = 10_000, 20_000
+"""With less work than this, starting threads costs more than it saves."""
 
 
 class _Prepared:
@@ -34,7 +36,7 @@ class _Prepared:
         self.parts = list(polytopes(points, offsets, MOST_WALLS_IN_A_FIT))
         self.settled, self.possible = winners(self.parts, offsets)
         self.distinct = Batch(points, offsets)
-        large = sum(len(normals) for part in self.parts for normals in part.lattice.normals) > 20_000
+        large = sum(len(normals) for part in self.parts for normals in part.lattice.normals) > WALLS_WORTH_THREADS
         self.map: Callable[..., Iterator[Cones]] = in_threads if large else map
 
 
@@ -61,7 +63,8 @@ class NHG(SampledBackend):
 
         parts = polytopes(points, offsets, MOST_WALLS)
         with task(self.title, len(points)) as advance:
-            for part, cones in in_threads(integrated, parts) if len(points) > 10_000 else map(integrated, parts):
+            apply = in_threads if len(points) > POINTS_WORTH_THREADS else map
+            for part, cones in apply(integrated, parts):
                 rows = part.vertex_rows
                 logs[rows], relative[rows], error[rows] = cones.logs, cones.relative_error, cones.error
                 error[part.sound_rows] = np.where(np.isfinite(logs[part.sound_rows]), error[part.sound_rows], 0.0)

@@ -20,6 +20,8 @@ from hginterop.gaussian.exact.polytopes import polyhedra, walls
 from hginterop.gaussian.threads import in_threads
 
 _MOST_COLUMNS, _MOST_PAIRS = 10, 2**20
+_WORTH_THREADS = 500
+"""With fewer terms, starting threads costs more than it saves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,8 @@ class Cases:
         first = equal.argmax(axis=2)
         chief = live & (first == np.arange(len(own)))
         acting = np.bitwise_or.reduce(lower * (live[:, None] & live[..., None]), axis=(1, 2))
-        starts, found, known, total = np.full(len(free), -1), [], dict[tuple[int, bytes], int](), 0
+        starts, found, total = np.full(len(free), -1), [], 0
+        known: dict[tuple[int, bytes], int] = {}
         for case in np.flatnonzero(acting).tolist():
             if (key := (int(acting[case]), chief[case].tobytes())) not in known:
                 columns = used[bits & key[0] > 0]
@@ -68,24 +71,24 @@ class Cases:
         return cls(len(costs), states, found, cases, rows, points, equal.sum(axis=2)[cases, rows])
 
 
+def _renumbered(indices: list[Ints], sizes: list[int]) -> Ints:
+    """Indices into several arrays of those sizes, as indices into all the arrays end to end."""
+    starts = np.cumsum([0, *sizes[:-1]])
+    return np.concatenate([own + start for own, start in zip(indices, starts, strict=True)])
+
+
 class Censored:
     """Many sets of rows, ready for any u. `sound` marks the rows of the sets whose polyhedra were all found."""
 
     def __init__(self, sets: Sequence[Cases]) -> None:
-        def shifted(name: str, sizes: list[int]) -> Ints:
-            return np.concatenate(
-                [getattr(own, name) + start for own, start in zip(sets, np.cumsum([0, *sizes]), strict=False)]
-            )
-
         counts = [sum(len(costs) for costs, _ in own.polyhedra) for own in sets]
         self.size, self.points, width = sum(own.size for own in sets), sum(counts), sets[0].states.shape[1]
         self.states = np.concatenate([own.states for own in sets])
-        self.case, self.row = (
-            shifted("case", [len(own.states) for own in sets]),
-            shifted("row", [own.size for own in sets]),
-        )
+        self.case = _renumbered([own.case for own in sets], [len(own.states) for own in sets])
+        self.row = _renumbered([own.row for own in sets], [own.size for own in sets])
+        points = [own.point for own in sets]
         # One more point, which always wins, serves the terms that have no rival.
-        self.point = np.where(np.concatenate([own.point for own in sets]) < 0, self.points, shifted("point", counts))
+        self.point = np.where(np.concatenate(points) < 0, self.points, _renumbered(points, counts))
         self.log_ties = np.log(np.concatenate([own.ties for own in sets]))
         alike, start = defaultdict(list), 0
         for costs, columns in (part for own in sets for part in own.polyhedra):
@@ -104,11 +107,8 @@ class CensoredChances:
 
     def __init__(self, prepared: Censored, u: Floats, accuracy: float, smooth: bool = False) -> None:
         self._prepared, self._u = prepared, u
-        self._cones = list(
-            (in_threads if len(prepared.row) > 500 else map)(
-                lambda part: Cones(part.lattice, part.axes @ u, accuracy, smooth), prepared.parts
-            )
-        )
+        apply = in_threads if len(prepared.row) > _WORTH_THREADS else map
+        self._cones = list(apply(lambda part: Cones(part.lattice, part.axes @ u, accuracy, smooth), prepared.parts))
         logs, relative = np.append(np.full(prepared.points, -np.inf), 0.0), np.zeros(prepared.points + 1)
         for part, cones in zip(prepared.parts, self._cones, strict=True):
             logs[part.vertex_rows], relative[part.vertex_rows] = cones.logs, cones.relative_error
@@ -135,17 +135,14 @@ class CensoredChances:
     @cached_property
     def gradient(self) -> Floats:
         row, size = self._prepared.row, self._prepared.size
-        return np.column_stack([np.bincount(row, self._shares * column, size) for column in self._slopes.T]).astype(
-            float
-        )
+        sums = [np.bincount(row, self._shares * column, size) for column in self._slopes.T]
+        return np.column_stack(sums).astype(float)
 
     def hessian(self, coefficients: Floats) -> Floats:
         """Σ coefficient · ∇² ln P. For a sum of terms, that is their mean Hessian plus their gradients' covariance."""
         prepared, weights = self._prepared, coefficients[self._prepared.row] * self._shares
-        centred, by_case = (
-            self._slopes - self.gradient[prepared.row],
-            np.bincount(prepared.case, weights, len(prepared.states)),
-        )
+        centred = self._slopes - self.gradient[prepared.row]
+        by_case = np.bincount(prepared.case, weights, len(prepared.states))
         total: Floats = (centred.T * weights) @ centred
         for states, u in ((self._above, self._u), (self._clipped, -self._u)):
             total -= np.diag(by_case @ states * hazard(u) * (hazard(u) + u))

@@ -9,7 +9,9 @@ import numpy as np
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.gaussian.sampled.sampling import Reals
 
-Values = TypeVar("Values", bound=Reals)
+Array = TypeVar("Array", bound=Reals)
+_INSIDE = 1e-11
+"""A margin between unit vectors that is more than rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +28,13 @@ class Level:
     parent: Ints
     runs: list[int]
 
-    def fold(self, combine: np.ufunc, values: Values) -> Values:
+    def fold(self, combine: np.ufunc, values: Array) -> Array:
         """Combine the values of each face's walls. The values are overwritten."""
         start = len(self.sets)
         for run in self.runs[1:]:
             combine(values[:run], values[start : start + run], out=values[:run])
             start += run
-        return cast(Values, values[: len(self.sets)])
+        return cast(Array, values[: len(self.sets)])
 
     def among(self, chosen: Bools, parents: Ints) -> tuple["Level", Ints, Ints]:
         """The level for some sets, with the faces and walls that it keeps. `parents` are those kept above."""
@@ -74,8 +76,10 @@ def _dual(bases: Floats) -> Floats:
         return np.asarray(np.linalg.inv(bases).mT)
     if size == 3:
         cofactors = np.cross(bases[:, [1, 2, 0]], bases[:, [2, 0, 1]])
+    elif size == 2:
+        cofactors = bases[:, ::-1, ::-1] * [[1, -1], [-1, 1]]
     else:
-        cofactors = bases[:, ::-1, ::-1] * [[1, -1], [-1, 1]] if size == 2 else np.ones(bases.shape)
+        cofactors = np.ones(bases.shape)
     return np.asarray(cofactors / np.einsum("fk,fk->f", cofactors[:, 0], bases[:, 0])[:, None, None])
 
 
@@ -121,9 +125,11 @@ def lattice(points: Floats, sets: Ints, facets: Ints, finite: Bools) -> Lattice:
     inside = np.stack([np.bincount(rows, np.repeat(part, facets.shape[1]), len(points)) for part in outward.T], axis=1)
     margins = np.einsum("wk,wk->w", inside[members[levels[-1].face, 0]], normals[-1])
     closed = np.bincount(levels[0].sets, minlength=sets[-1] + 1) > 0
-    for ridges in levels[1:2]:
+    if len(levels) > 1:
+        ridges = levels[1]
         closed[ridges.sets[np.bincount(ridges.face) != 2]] = False
-    return Lattice(levels, normals, members[:, 0], levels[-1].fold(np.minimum, margins) > 1e-11, closed[sets])
+    true = levels[-1].fold(np.minimum, margins) > _INSIDE
+    return Lattice(levels, normals, points=members[:, 0], true=true, closed=closed[sets])
 
 
 def _in_runs(keys: Ints) -> tuple[Ints, Ints, list[int]]:

@@ -115,6 +115,7 @@ def vertices(points: Floats) -> Bools:
             if distance < 1e-10:
                 break
             beyond = int(farthest((lifted[row] - known @ shares)[None, :-1])[0])
-            beyond = row if found[beyond] else beyond
+            if found[beyond]:
+                beyond = row
             found[beyond], known = True, np.column_stack([known, lifted[beyond]])
     return found

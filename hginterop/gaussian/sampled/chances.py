@@ -11,6 +11,8 @@ from hginterop.gaussian.sampled.sampling import Draws, normal_points
 
 _ROUGH = 0.2
 """A share whose relative error is above this is sampled again, where it lies."""
+_MARGIN = 0.97
+"""The share of the tolerance that sampling may use. The rest allows for rescaling the shares to a sum of 1."""
 _FEW_HITS = 100
 _REACH = 1.0
 """How far, in standard deviations, draws are reweighted. Their variance grows as exp(distance²)."""
@@ -28,10 +30,9 @@ def win_chances(contest: Contest, tolerance: float) -> tuple[Floats, Floats, Flo
 def _chances(contest: Contest, tolerance: float) -> tuple[Floats, Floats, Floats]:
     if len(contest.costs) == 1:
         return np.zeros(1), np.zeros(1), np.zeros(1)
-    # The margin allows for rescaling the shares to a sum of 1.
-    mean, error = contest.mean_shares(0.97 * tolerance)
+    mean, error = contest.mean_shares(_MARGIN * tolerance)
     if 0 < mean.sum() < 0.98:
-        mean, error = contest.mean_shares(0.97 * tolerance * mean.sum())
+        mean, error = contest.mean_shares(_MARGIN * tolerance * mean.sum())
     with np.errstate(divide="ignore", invalid="ignore"):
         logs = np.log(mean)
         relative = np.where(error < mean, -np.log1p(-error / mean), np.inf)

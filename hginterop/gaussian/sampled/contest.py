@@ -90,7 +90,7 @@ class Contest(ABC):
         """
         size, dimensions = len(self.costs), len(self.centre)
         if size > _MANY_ROWS:
-            rough = average(self.totals, dimensions, 1.0, size)
+            rough = average(self.totals, dimensions, tolerance=1.0, width=size)
             order = np.argsort(rough.mean)
             leading = np.ones(size, dtype=bool)
             leading[order[:-1]] = np.cumsum(rough.mean[order[:-1]]) > 10 * tolerance

@@ -36,8 +36,8 @@ def rare_draws(contest: Contest, rows: Ints) -> dict[int, Draws]:
     for first in range(0, most, step):
         some = rows[first : first + step]
         centres = _climb(contest, some, starts[first : first + step])
-        z, logs = _clouds(contest, some, centres, 9, 1)
-        z, logs = _clouds(contest, some, _weighted_means(centres, z, logs), 11, 2)
+        z, logs = _clouds(contest, some, centres, exponent=9, replicate=1)
+        z, logs = _clouds(contest, some, _weighted_means(centres, z, logs), exponent=11, replicate=2)
         for row, points, weights in zip(some.tolist(), z, logs, strict=True):
             if (hits := np.isfinite(weights)).any():
                 found[row] = Draws(points[hits].T, weights[hits])

@@ -166,17 +166,14 @@ def _conditioned(violations: Floats, loadings: Floats, row: int, weights: Floats
         width = loadings.shape[1]
         rates, direction = width**0.5 / distances[apart, None], 1 - 2 * loadings[row]
         across = noises[apart] * rates - direction / width**0.5
-        leads = (differences[apart] * rates) @ weights[:, None] + across @ normal_points(
-            width, 12 if across.any() else 0
-        )
+        points = normal_points(width, 12 if across.any() else 0)
+        leads = (differences[apart] * rates) @ weights[:, None] + across @ points
         least = leads.min(axis=0)
         below = log_ndtr(least)
         total, shares = _log_sum(below)
         pulls = np.bincount(leads.argmin(axis=0), shares * np.exp(-0.5 * least**2 - below), len(leads))
-        log, gradient = (
-            log + total - np.log(len(least)),
-            gradient + pulls @ (differences[apart] * rates) / (2 * np.pi) ** 0.5,
-        )
+        log = log + total - np.log(len(least))
+        gradient = gradient + pulls @ (differences[apart] * rates) / (2 * np.pi) ** 0.5
     return float(log), gradient
 
 

@@ -133,8 +133,9 @@ def graphs(batch: Batch, wanted: Ints | None, points: int) -> Iterator[Graph]:
     most = min(MOST_EDGES, _MOST_CELLS // points)
     builder = _Builder(width)
     own: dict[int, list[int]] = {}
-    for row in () if wanted is None else wanted.tolist():
-        own.setdefault(int(batch.tableau_of[row]), []).append(row)
+    if wanted is not None:
+        for row in wanted.tolist():
+            own.setdefault(int(batch.tableau_of[row]), []).append(row)
     for t, violations in enumerate(batch):
         if wanted is None or t in own:
             builder.add(violations, int(batch.offsets[t]), own.get(t), most)
