@@ -1,0 +1,158 @@
+"""Where the header is, and which columns hold the labels."""
+
+import pytest
+
+from tests.files.tables import LABELS, MARKS, OTSOFT, XX, YY, H, X, Y, assert_plain, labels, question, read, refusal
+
+BODY = f"{X};{Y}"
+
+
+def shifted(rows, *cells):
+    """With a cell put before each row."""
+    return ";".join(f"{cell}|{row}" for cell, row in zip(cells, rows.split(";"), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("table", "header", "columns"),
+    [
+        (f"|||Max|Dep;{BODY}", (0,), (0, 1)),
+        (f"Word|Form|Freq|Max|Dep;{BODY}", (0,), (0, 1)),
+        (f"Word|Output|Freq|Max|Dep;{BODY}", (0,), (0, 1)),
+        (f"|SR||Max|Dep;{BODY}", (0,), (0, 1)),
+        (f"|||Max|Dep;Input|Output|Freq;{BODY}", (0,), (0, 1)),
+        (f"Input|Output|Freq;|||Max|Dep;{BODY}", (1,), (0, 1)),
+        (f"{H};{H};{BODY}", (0, 1), (0, 1)),
+        (f"Word|Form|Freq|Max|Dep;Word|Form|Freq|Max|Dep;{BODY}", (0, 1), (0, 1)),
+        (f"|||Faithfulness;{H};{BODY}", (1,), (0, 1)),
+        (f"|||Faithfulness;|||Max|Dep;{BODY}", (1,), (0, 1)),
+        (f"|||Max|Dep;||||||Sum;{BODY}", (0,), (0, 1)),
+        (f"Study|Codas;Year|2019;;{H};{BODY}", (3,), (0, 1)),
+        (f"Constraint|Weight;Max|2;Dep|1;;{H};{BODY}", (4,), (0, 1)),
+        (f"Name|Kind|Weight;Max|faith|2;Dep|faith|1;;|||Max|Dep;{BODY}", (4,), (0, 1)),
+        (f"|||Faithfulness;{OTSOFT};{BODY}", (1, 2), (0, 1)),
+        (f"{OTSOFT};{X};{OTSOFT};{Y}", (0, 1, 4, 5), (0, 1)),
+        ("Title;" * 199 + f"|||Max|Dep;{BODY}", (199,), (0, 1)),
+        (f"||||Max|Dep;{shifted(BODY, 1, 2, 3, 4)}", (0,), (1, 2)),
+        (f"||||Max|Dep;{shifted(BODY, '', 'odd', '', '')}", (0,), (1, 2)),
+        (f"Gloss|Word|Form|Freq|Max|Dep;{shifted(BODY, 'one', '', 'two', '')}", (0,), (1, 2)),
+        (f"Gloss|{H};{shifted(BODY, 'one', '', 'two', '')}", (0,), (1, 2)),
+        (f"Item|Trial|Subject|{H};{shifted(BODY, *['1|1|1'] * 4)}", (0,), (3, 4)),
+        (f"{H}|H|Candidate|P;{';'.join(f'{row}|0.5|e|0.5' for row in BODY.split(';'))}", (0,), (0, 1)),
+        (f"Word|Form|Freq|Max|Dep|H|Output|P;{';'.join(f'{row}|0.5|e|0.5' for row in BODY.split(';'))}", (0,), (0, 1)),
+        (f"{H}|Input;{';'.join(f'{row}|none' for row in BODY.split(';'))}", (0,), (0, 1)),
+        ("Output|Input|Freq|Max|Dep;a|x|3|1|;b|x|1||2;c|y|5|2|1;d|y|2||3", (0,), (1, 0)),
+        ("Word|Form|Gloss|Freq|Max|Dep;x|a|one|3|1|;|b|one|1||2;y|c|two|5|2|1;|d|two|2||3", (0,), (0, 1)),
+    ],
+    ids=lambda value: str(value)[-70:],
+)
+def test_headers(table, header, columns):
+    assert_plain(data := read(table))
+    layout = data.source.layout
+    assert (layout.header_rows, (layout.input_column, layout.candidate_column)) == (header, columns)
+
+
+@pytest.mark.parametrize(
+    ("table", "short", "said"),
+    [
+        (f"{OTSOFT};{BODY}", ("M", "D"), "OTSoft, two header rows"),
+        (f"|||Max|Dep;||ignored|M|;{BODY}", ("M", "Dep"), "OTSoft, two header rows"),
+        (f"|||Max|Dep;Input|Output|Freq|M|D;{BODY}", ("M", "D"), "OTSoft, two header rows"),
+        (f"{H};{BODY}", ("Max", "Dep"), "one header row"),
+        (f"{H};{X};{H};{Y}", ("Max", "Dep"), "a header for each tableau"),
+    ],
+)
+def test_abbreviations_and_the_description(table, short, said):
+    assert_plain(data := read(table))
+    assert (data.abbreviations, data.source.layout.constraint_columns, data.source.set_aside) == (short, (3, 4), ())
+    columns = "inputs in column A, candidates in column B, frequencies in column C"
+    assert data.source.description == f"{said}, {columns}, tab-delimited"
+
+
+def test_a_heading_may_stand_in_the_row_of_weights_or_above_the_names():
+    rows = ";".join(f"{row}|1.5" for row in BODY.split(";"))
+    for top in (f"{H};|||2|1|Harmony", f"|||2|1|Harmony;{H}"):
+        assert_plain(data := read(f"{top};{rows}"))
+        assert data.source.set_aside == ('column F ("Harmony"): computed from the other columns',)
+        assert data.grammars[0].weights == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("|||Max|Dep;1|10|3|1|;|01|1||2;2|10|5|2|1;|11|2||3", "1:10,01 2:10,11"),
+        ("||Freq|Max|Dep;1|10|3|1|;|01|1||2;2|10|5|2|1;|11|2||3", "1:10,01 2:10,11"),
+        ("||Max|Dep;1|a|1|;|b||2;2|c|2|1;|d||3", "1:a,b 2:c,d"),
+        ("|||Max|Dep;9|1|a|1|;9||b||2;9|2|c|2|1;9||d||3", "1:a,b 2:c,d"),
+        ("/x/|Max|Dep;a|1|;b||2;/y/|Max|Dep;c|2|1;d||3", "/x/:a,b /y/:c,d"),
+        ("Input: x|Max|Dep;a|1|;b||2;;INPUT:y|Max|Dep;c|2|1;d||3", LABELS),
+        ("x|Max|Dep;a|1|;b||2;y|Max|Dep;c|2|1;d||3", LABELS),
+        ("x||Max|Dep;☞|a|1|;|b||2;y||Max|Dep;|c|2|1;☞|d||3", LABELS),
+        ("x|Max|Dep;|M|D;a|1|;b||2;y|Max|Dep;|M|D;c|2|1;d||3", LABELS),
+        ("x|Max|Dep;a|*|;b||**;c|**!|*;d||***", "x:a,b,c,d"),
+        ("x|Max|Dep;☞ a|1|;b||2;c|2|1;d||3", "x:a,b,c,d"),
+        ("/x/|Max|Dep;weights|2|1;a|1|;b||2;c|2|1;d||3", "/x/:a,b,c,d"),
+    ],
+)
+def test_labels_without_headings(table, expected):
+    data = read(table)
+    assert (labels(data), data.constraints, data.violations.tolist()) == (expected, ("Max", "Dep"), MARKS)
+
+
+def test_a_corner_holds_the_input():
+    source = read("|/x/|Max|Dep;|a|1|;|b||2").source
+    assert source.description == "a header for each tableau, candidates in column B, tab-delimited"
+    assert (source.layout.input_column, source.layout.candidate_column) == (1, 1)
+
+
+@pytest.mark.parametrize("table", ["|||Max|Dep;x|a;|b", f"{H};x|a;|b"])
+def test_tableaux_with_no_numbers_yet(table):
+    data = read(table)
+    assert (labels(data), data.violations.tolist()) == ("x:a,b", [[0, 0], [0, 0]])
+
+
+def test_a_single_candidate_will_do_if_there_is_nothing_better():
+    assert labels(read("|||Max|Dep;x|a|3|1|")) == "x:a"
+    assert labels(read(f"Study|Kind|Year;Codas|pilot|2019;;{H};{BODY}")) == LABELS
+
+
+def test_a_constraint_named_parse():
+    data = read(f"Input|Output|Freq|Parse|Dep;{BODY}")
+    assert (data.constraints, data.overt) == (("Parse", "Dep"), None)
+
+
+def test_names_that_are_mostly_text():
+    assert read("|||Max|2|Dep;x|a|3|1||1;|b|1||2|").constraints == ("Max", "2", "Dep")
+
+
+def test_three_columns_of_text_are_asked_about():
+    table = f"Kind|Word|Form|Freq|Max|Dep;{shifted(BODY, 'p', '', 'q', '')}"
+    message, answers = question(table)
+    assert (message[:38], answers) == ("column B: several columns hold text, a", "B=candidate C=candidate")
+    assert_plain(read(table, column=["C=candidate"]))
+    assert labels(read(table, column=["Form=candidate", "Kind=input"])) == "p:a,b q:c,d"
+
+
+def test_the_users_roles_outrank_the_headings():
+    assert labels(read(f"{H};{XX};{YY}", column=["A=candidate", "B=input"])) == "a:x b:x c:y d:y"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Some prose, and no more",
+        "1|2|3;4|5|6",
+        BODY,
+        "Name|Max|Dep;a|1|;b||2",
+        "|Max|Dep;a|*|;b||**",
+        "Candidate|Max|Dep;a|*|;b||**",
+        "|||Max|Dep",
+        "Title;" * 200 + f"|||Max|Dep;{BODY}",
+    ],
+    ids=lambda table: table[-40:],
+)
+def test_files_with_no_tableaux(table):
+    assert refusal(table).startswith("no tableaux were found.")
+
+
+def test_an_empty_file():
+    assert refusal(";||;").startswith("there is nothing in it.")
