@@ -9,7 +9,7 @@ from typing import Literal
 from hginterop.errors import HGInteropError
 from hginterop.options.naming import named
 
-Values = Literal["weights", "log weights", "rankings"]
+ValueKind = Literal["weights", "log weights", "rankings"]
 Status = Literal[
     "determined",
     "at bound",
@@ -67,7 +67,7 @@ class Grammar:
     """Names or abbreviations. They are always matched by name, so one that is absent is reported as missing."""
     weights: tuple[float, ...]
     origin: Origin
-    values: Values = "weights"
+    values: ValueKind = "weights"
     model: str | None = None
     """The model that they belong to, if the source records one."""
     strategy: str | None = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hginterop.data.arrays import Bools, Floats
-from hginterop.data.grammar import Grammar, Origin, Status, Values
+from hginterop.data.grammar import Grammar, Origin, Status, ValueKind
 from hginterop.data.tableaux import Tableaux
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Scored:
     log_probabilities: Floats
     error: Floats | None
     """A bound on each probability's absolute error, or None if the backend states none."""
-    values: Values = "weights"
+    values: ValueKind = "weights"
     noise: float | None = None
     """None for a model that has no noise setting."""
     tolerance: float = 1e-4

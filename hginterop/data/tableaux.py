@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hginterop.data.arrays import Floats, Ints
 from hginterop.data.batch import Batch
-from hginterop.data.grammar import Grammar, Values
+from hginterop.data.grammar import Grammar, ValueKind
 from hginterop.data.source import Source
 from hginterop.errors import HGInteropError, Place, listing, suggestion
 
@@ -180,7 +180,7 @@ class Tableaux:
             left_out=tuple(self.constraints[self.constraint_index(n)] for n in grammar.left_out if n in grammar.names),
         )
 
-    def harmony(self, weights: ArrayLike, values: Values = "weights") -> Floats | None:
+    def harmony(self, weights: ArrayLike, values: ValueKind = "weights") -> Floats | None:
         """Minus each candidate's weighted sum of violations. Rankings give none."""
         if values == "rankings":
             return None

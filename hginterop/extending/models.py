@@ -11,7 +11,7 @@ import numpy as np
 
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
-from hginterop.data.grammar import Values
+from hginterop.data.grammar import ValueKind
 from hginterop.errors import HGInteropError, suggestion
 from hginterop.options.declaring import Option
 from hginterop.progress import task
@@ -84,7 +84,7 @@ class Backend(ABC):
     title: ClassVar[str] = ""
     """The name in column headings. It defaults to `name`."""
     options: ClassVar[tuple[Option, ...]] = ()
-    values: ClassVar[Values] = "weights"
+    values: ClassVar[ValueKind] = "weights"
     bounds: ClassVar[tuple[float, float] | None] = None
     """Default bounds in a fit. None means (0, ∞) for weights, and no bounds for other values."""
     uses_noise: ClassVar[bool] = True

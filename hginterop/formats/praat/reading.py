@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hginterop.data.batch import Batch
-from hginterop.data.grammar import Grammar, Origin, Values
+from hginterop.data.grammar import Grammar, Origin, ValueKind
 from hginterop.data.source import Source
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, Place, listing
@@ -19,7 +19,7 @@ from hginterop.options.naming import named
 
 PLACEHOLDER = 100.0
 """The ranking of every constraint in a grammar that we write with no weights."""
-VALUES: dict[str, Values] = {
+VALUES: dict[str, ValueKind] = {
     "OptimalityTheory": "rankings",
     "ExponentialHG": "log weights",
     "ExponentialMaximumEntropy": "log weights",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import cast, get_args
 
-from hginterop.data.grammar import Grammar, Origin, Values
+from hginterop.data.grammar import Grammar, Origin, ValueKind
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, column_letters, listing
 from hginterop.formats.cells import Cell, label, number, typed_number
@@ -160,7 +160,7 @@ class Summary:
         grammar = replace(
             grammar,
             left_out=tuple(filter(None, map(str.strip, label(self._take(row, columns.get(LEFT_OUT))).splitlines()))),
-            values=cast(Values, own["values"] if own["values"] in get_args(Values) else "weights"),
+            values=cast(ValueKind, own["values"] if own["values"] in get_args(ValueKind) else "weights"),
             model=own["model"] or None,
             strategy=own["strategy"] or None,
             noise=self._number(row, columns.get(SETTINGS["noise"]), "a noise", problems),

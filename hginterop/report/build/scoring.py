@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from hginterop.data.document import Cell, Column, Table
-from hginterop.data.grammar import Origin, Values, joint_remark
+from hginterop.data.grammar import Origin, ValueKind, joint_remark
 from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.options.naming import command_named
 
-VALUE_HEADINGS: dict[Values, str] = {"weights": "Weight", "log weights": "Log weight", "rankings": "Ranking"}
+VALUE_HEADINGS: dict[ValueKind, str] = {"weights": "Weight", "log weights": "Log weight", "rankings": "Ranking"}
 TWO_FIGURES = 0.005
 """An error in ln P that still gives a tiny probability to two figures."""
 LEAST_LOG = -2000
