@@ -51,6 +51,11 @@ def label(cell: Cell) -> str:
     return "" if isinstance(cell, Fault) else number_text(cell)
 
 
+def cut_short(text: str, most: int = 40) -> str:
+    """For quoting a cell in a message."""
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(value) + 0.0).removesuffix(".0")

@@ -156,3 +156,14 @@ def test_files_with_no_tableaux(table):
 
 def test_an_empty_file():
     assert refusal(";||;").startswith("there is nothing in it.")
+
+
+@pytest.mark.parametrize("head", ["||Max|Dep", "Word|Form|Max|Dep"])
+def test_a_first_tableau_with_one_violated_candidate_is_not_lost(head):
+    assert labels(read(f"{head};x|a|1|;|b;{head};y|c|2|1;|d||3")) == LABELS
+    assert labels(read(f"{head};prior|mu|1|1;;{head};x|a|1|;|b||2;y|c|2|1;|d||3")) == LABELS
+    assert labels(read(f"||Low|High;p|q|1|;|r;{head};x|a|1|;|b||2;y|c|2|1;|d||3")) == LABELS
+
+
+def test_a_note_in_the_margin_above_the_first_candidate_is_no_input():
+    assert labels(read("|||Max|Dep;odd;|1|a|1|;||b||2;|2|c|2|1;||d||3")) == "1:a,b 2:c,d"

@@ -7,7 +7,7 @@ import numpy as np
 from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import HGInteropError
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.header import Header
+from hginterop.formats.grid.header import SAMPLE_ROWS, Header
 from hginterop.formats.grid.roles import ask_row, ask_rows, row_roles
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
 from hginterop.options.files import ReadOptions
@@ -15,18 +15,28 @@ from hginterop.options.naming import named
 
 NOTE, TOTALS, FURTHER = "a title or note", "totals", "a further table"
 WEIGHT_LABELS = ("weight", "weights")
+LONGEST_NAME = 30
+"""Over a column of words, a longer heading is a remark."""
+NEAR_ROWS = 20
+"""This many candidates show whether the input stands on every row."""
+TALLEST = 200
+"""The rows above a subtotal that it may sum."""
+FOOT_ROWS = 10
+"""The last rows, which may be priors or sums."""
+MOST_NOTES, MOST_CAPTIONS = 3, 50
+"""A long file must not flood the user with notes, nor be compared with itself at every caption."""
 
 
 @dataclass
 class Body:
-    rows: Ints
-    """The candidates."""
-    input_rows: Ints
-    """For each candidate, the row that gives its input, or -1 if it continues a tableau."""
-    overt_rows: Ints
-    """For each candidate, the row that has its output and frequency, which in a staircase is above it."""
     core: list[int]
     """The first run of named columns, which are surely constraints."""
+    rows: Ints = field(init=False)
+    """The candidates."""
+    input_rows: Ints = field(init=False)
+    """For each candidate, the row that gives its input, or -1 if it continues a tableau."""
+    overt_rows: Ints = field(init=False)
+    """For each candidate, the row that has its output and frequency, which in a staircase is above it."""
     headers: list[int] = field(default_factory=list)
     """Repeats of the header."""
     weights: list[int] = field(default_factory=list)
@@ -37,7 +47,7 @@ class Body:
 
 def core_columns(grid: Grid, header: Header) -> tuple[list[int], list[int]]:
     """The columns by which rows are judged: those before the constraints, and the first run of constraints."""
-    sample = grid.kinds[:, header.start : header.start + 60]
+    sample = grid.kinds[:, header.start : header.start + SAMPLE_ROWS]
     sample = sample[:, (sample[header.edge + 1 :] >= NUMBER).any(axis=0)]
     wordy = ((sample == TEXT).sum(axis=1) > (sample >= NUMBER).sum(axis=1)).tolist()
     before: list[int] = []
@@ -45,7 +55,9 @@ def core_columns(grid: Grid, header: Header) -> tuple[list[int], list[int]]:
     for column in range(header.candidate + 1, grid.width):
         heading = header.headings[column]
         known = header.keys[column] in vocabulary.HEADINGS or vocabulary.frequency_rank(heading) is not None
-        if column in (header.label, header.input) or (wordy[column] and (known or not heading or len(heading) > 30)):
+        if column in (header.label, header.input) or (
+            wordy[column] and (known or not heading or len(heading) > LONGEST_NAME)
+        ):
             continue
         if heading and not known and not wordy[column]:
             core.append(column)
@@ -70,8 +82,9 @@ class _Rows:
         self.given = row_roles(grid, options)
         kinds = grid.kinds
         self.under = np.arange(grid.height) >= header.start
-        self.labelled: Bools = kinds[header.label] != BLANK
+        self.labelled: Bools = kinds[header.label].astype(bool)
         self.inputs = np.zeros(grid.height, np.int32) if header.input is None else grid.codes[header.input]
+        self.has_input = self.inputs.astype(bool)
         self.violated: Bools = np.asarray((kinds[self.core] >= NUMBER).any(axis=0))
         self.numeric: Bools = self.violated | (kinds[self.before] >= NUMBER).any(axis=0)
         self.worded: Bools = (kinds[self.valued] == TEXT).any(axis=0)
@@ -81,7 +94,7 @@ class _Rows:
         self.solid: Bools = self.labelled & self.violated & self.under & ~self.headers
         self.last_solid = int(np.flatnonzero(self.solid).max(initial=header.start))
         self.taken: Bools = self.labelled & self.under & ~self.headers
-        self.body = Body(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.intp), self.core)
+        self.body = Body(self.core)
         self.captions: list[int] = []
 
     def _same(self, row: int | None) -> Bools:
@@ -126,7 +139,7 @@ class _Rows:
         if header.input is None:
             openers = self.repeats | (np.arange(grid.height) == header.names_row)
             openers[1:] &= ~openers[:-1]
-        body.input_rows = self._sources(openers | (self.taken & (self.inputs != 0)), rows)
+        body.input_rows = self._sources(openers | (self.taken & self.has_input), rows)
         body.overt_rows = rows
         if steps.any():
             body.overt_rows = self._latest(steps | (self.taken & (grid.kinds[header.candidate] != BLANK)))[rows]
@@ -140,7 +153,7 @@ class _Rows:
 
     def _continues(self) -> Bools:
         """The candidates that don't open a tableau."""
-        continues: Bools = self.taken & ((self.inputs == 0) | (self.inputs == np.roll(self.inputs, 1)))
+        continues: Bools = self.taken & (~self.has_input | (self.inputs == np.roll(self.inputs, 1)))
         return continues
 
     @staticmethod
@@ -164,8 +177,8 @@ class _Rows:
                 message = "this overt form has no parse. Add one in the row under it, or delete the row."
                 raise HGInteropError(message, self.grid.place(int(childless[0]), header.candidate))
             steps[childless] = False
-            leads_on = np.append((self.labelled | steps)[1:] & (self.inputs[1:] == 0), False)
-            return bare & (self.inputs != 0) & (steps | (~self.numeric & leads_on)), steps
+            leads_on = np.append((self.labelled | steps)[1:] & ~self.has_input[1:], False)
+            return bare & self.has_input & (steps | (~self.numeric & leads_on)), steps
         return np.zeros_like(bare), np.zeros_like(bare)
 
     def _role(self, row: int) -> str:
@@ -179,7 +192,7 @@ class _Rows:
             return self._numbers_row(row) if self.numeric[row] else self._note_row(row)
         if row == self.header.start:
             return "candidate"
-        label, opens = grid.text(row, self.header.label), self.inputs[row] != 0
+        label, opens = grid.text(row, self.header.label), self.has_input[row]
         last, counted = row >= self.last_solid, (grid.kinds[self.before, row] >= NUMBER).any()
         if label.casefold().rstrip(":") in WEIGHT_LABELS and not opens and not counted and self.violated[row]:
             if self.headers[row - 1] or (last and (self.gap[row] or self._every_row(row))):
@@ -201,12 +214,12 @@ class _Rows:
 
     def _every_row(self, row: int) -> bool:
         """Whether the candidates just above this row all have their input beside them."""
-        above = self._above(row)[-20:]
+        above = self._above(row)[-NEAR_ROWS:]
         return len(above) > 1 and bool(self.inputs[above].all()) and len(set(self.inputs[above])) < len(above)
 
     def _above(self, row: int) -> Ints:
         """The nearest candidates above a row."""
-        first = max(row - 200, 0)
+        first = max(row - TALLEST, 0)
         return first + np.flatnonzero(self.taken[first:row])
 
     def _sums(self, row: int, least: int = 2) -> bool:
@@ -223,7 +236,7 @@ class _Rows:
 
     def _empty_row(self, row: int) -> str:
         """A label with no violations: a candidate that has none, or a note that stands in the column of candidates."""
-        grid, opens = self.grid, self.inputs[row] != 0 and self.inputs[row] != self.inputs[row - 1]
+        grid, opens = self.grid, self.has_input[row] and self.inputs[row] != self.inputs[row - 1]
         joined = row + 1 < grid.height and self.labelled[row + 1] and self.inputs[row + 1] in (0, self.inputs[row])
         parted = (self.gap[row] and not self.spaced) or not self.taken[row - 1]
         if self.headers[row - 1] or (row - 1 in self.body.weights[-1:] and row < self.last_solid):
@@ -236,7 +249,7 @@ class _Rows:
             if row > self.last_solid and (alone or prose):
                 return self._noted(row)
             return "candidate"
-        if self.inputs[row] != 0:
+        if self.has_input[row]:
             return "candidate" if self.taken[row - 1] or row < self.last_solid else NOTE
         if self._every_row(row) and not self.numeric[row]:
             return self._noted(row)
@@ -255,7 +268,7 @@ class _Rows:
         return bool(self.gap[self._above(row)[1:]].any())
 
     def _noted(self, row: int) -> str:
-        if len(self.body.notes) < 3:
+        if len(self.body.notes) < MOST_NOTES:
             line = self.grid.line(row)
             self.body.notes.append(
                 f'Row {line} ("{self.grid.text(row, self.header.label)}") has no violations, and is '
@@ -323,7 +336,7 @@ class _Rows:
         """A row with numbers, but no candidate."""
         grid = self.grid
         texts = [text for text in grid.texts(row)[: (self.core or self.valued)[0]] if text]
-        own = self.inputs[row] != 0 and self.inputs[row] in self.inputs[row - 1 : row + 2 : 2]
+        own = self.has_input[row] and self.inputs[row] in self.inputs[row - 1 : row + 2 : 2]
         if not own and (any(map(vocabulary.is_weights, texts)) or (self.headers[row - 1] and not texts)):
             return "weights"
         if not own and any(text.casefold().rstrip(":") in vocabulary.TOTALS for text in texts):
@@ -378,7 +391,7 @@ class _Rows:
         foot, upper = rows[first:], rows[:first]
         counted = np.asarray((grid.kinds[self.before[:1]] >= NUMBER).any(axis=0))
         beside = len(upper) > 1 and self._every_row(int(upper[-1]) + 1)
-        for index, row in enumerate(foot[-10:].tolist(), max(len(foot) - 10, 0)):
+        for index, row in list(enumerate(foot.tolist()))[-FOOT_ROWS:]:
             label = grid.text(row, self.header.label)
             if (
                 self.given["candidate"][row]
@@ -400,7 +413,7 @@ class _Rows:
     def _check_captions(self) -> None:
         """A caption may head more of the same tableaux, or a second version of them."""
         rows = self.body.rows
-        for caption in self.captions[:50]:
+        for caption in self.captions[:MOST_CAPTIONS]:
             upper, lower = rows[rows < caption], rows[rows > caption]
             if not len(lower) or not len(upper):
                 continue

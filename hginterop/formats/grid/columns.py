@@ -8,7 +8,7 @@ from hginterop.formats.grid.body import Body
 from hginterop.formats.grid.computed import all_whole, computed_as, is_combination, is_harmony
 from hginterop.formats.grid.frequency import find_frequency
 from hginterop.formats.grid.grouping import Groups
-from hginterop.formats.grid.header import POINTERS, Header
+from hginterop.formats.grid.header import Header, only_pointers
 from hginterop.formats.grid.survey import BESIDE, BOOKKEEPING, COMPUTED, IGNORED, NOTES, Columns, Survey
 from hginterop.formats.grid.table import Grid
 from hginterop.options.files import ReadOptions
@@ -44,10 +44,8 @@ class _Columns(Survey):
     def _is_pointers(self, column: int) -> bool:
         if column > self.header.edge or not self.filled[column] or column in self.given:
             return False
-        codes = np.unique(self.grid.codes[column, self.body.rows])
-        return (
-            bool(codes.any()) and len(codes) < 5 and POINTERS.issuperset(filter(None, self.grid.values.labels(codes)))
-        )
+        rows = self.body.rows
+        return bool(self.grid.codes[column, rows].any()) and only_pointers(self.grid, column, rows)
 
     def _find_constraints(self, free: list[int]) -> None:
         """Constraints run from left to right until a computed column, or a gap and then something else."""
@@ -88,10 +86,10 @@ class _Columns(Survey):
             return BESIDE if gap or (len(heading) > 40 and heading.count(" ") > 4) else None
         if found and self._last(rest) and self._is_harmony(column):
             return COMPUTED
-        if found and vocabulary.like_prediction(heading) and not all_whole(self.values([column])):
+        if found and vocabulary.like_prediction(heading) and not all_whole(self.values_of(column)):
             return COMPUTED
         if gap and column not in self.abbreviated:
-            if not all_whole(self.values([column])) and self.weights_row is not None:
+            if not all_whole(self.values_of(column)) and self.weights_row is not None:
                 return COMPUTED
             doubt = f'"{heading}" may be a constraint, but an empty column parts it from the others.'
             raise self.ask(column, doubt, "constraint", "ignore")
@@ -104,7 +102,7 @@ class _Columns(Survey):
         for column in rest:
             if not self.headings[column] or self.keys[column] in vocabulary.HEADINGS:
                 return True
-            if column in self.weighted or (self.numbers[column] and all_whole(self.values([column]))):
+            if column in self.weighted or (self.numbers[column] and all_whole(self.values_of(column))):
                 return False
         return True
 
@@ -113,7 +111,7 @@ class _Columns(Survey):
         if self.weights_row is None or not self.weighted.issuperset(found):
             return False
         weights = np.nan_to_num(self.grid.values.numbers[self.grid.codes[found, self.weights_row]])
-        values = self.values([column])[:, 0]
+        values = self.values_of(column)
         # A copy of one constraint whose weight is 1 matches by chance.
         return is_harmony(values, self.values(found), weights) and bool(
             np.count_nonzero(weights) > 1 or values.max() > 1
@@ -125,7 +123,7 @@ class _Columns(Survey):
         computed = self.grid.computed
         if self.grid.columns[column] in computed and self.grid.columns[self.result.constraints[0]] not in computed:
             return f"computed, since its formulas use {computed[self.grid.columns[column]]}"
-        values = self.values([column])[:, 0]
+        values = self.values_of(column)
         if all_whole(values):
             return None
         seems = computed_as(values, self.values(self.result.constraints), self.groups)
@@ -134,7 +132,7 @@ class _Columns(Survey):
     def _known(self, column: int, rest: list[int], gap: bool) -> str | None:
         """A heading such as H, P or Harmony, which is usually over computed values, but may name a constraint."""
         heading, found = self.headings[column], self.result.constraints
-        values = self.values([column])[:, 0]
+        values = self.values_of(column)
         whole = all_whole(values)
         named = self.keys[column].startswith("harmon") and self.weights_row is not None
         if found and column not in self.weighted and (named or self._is_harmony(column)):
@@ -182,7 +180,7 @@ class _Columns(Survey):
     def _unnamed(self, column: int, gap: bool) -> str:
         if gap and column not in self.weighted:
             return BESIDE
-        found, values = self.result.constraints, self.values([column])[:, 0]
+        found, values = self.result.constraints, self.values_of(column)
         if found and column not in self.weighted:
             fractional = not all_whole(values) and all_whole(self.values(found))
             if self._is_harmony(column) or (fractional and self.numbers[column] >= len(self.groups.starts) > 0):
@@ -200,7 +198,7 @@ class _Columns(Survey):
             return BOOKKEEPING
         if key in vocabulary.HEADINGS or self.grid.columns[column] in self.grid.computed:
             return COMPUTED
-        counts = self.numbers[column] and not self.texts[column] and all_whole(self.values([column]))
+        counts = self.numbers[column] and not self.texts[column] and all_whole(self.values_of(column))
         if heading and counts and (self.claimed(column) or vocabulary.like_constraint(heading)):
             doubt = f'"{heading}" may be a constraint, but it stands apart from the others.'
             raise self.ask(column, doubt, "constraint", "ignore")

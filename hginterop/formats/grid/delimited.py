@@ -22,6 +22,8 @@ _QUOTE, _NEWLINE = ord('"'), ord("\n")
 _SAMPLE = 2**16
 _QUOTED = r'"[^"\t\n]*"'
 _QUOTED_CELL = re.compile(r'^"(?:[^"]|"")*+"(?=[,;])|(?<=[,;])"(?:[^"]|"")*+"(?=[,;]|$)')
+_ONE_BYTE = [chr(byte).strip(SPACES) for byte in range(128)]
+"""The cell that each character of ASCII makes alone."""
 _OF_SPACES = np.isin(np.arange(256), list(SPACES.encode()))
 
 Bytes = NDArray[np.uint8]
@@ -133,7 +135,7 @@ def _codes(data: Bytes, starts: Ints, ends: Ints, quotes: Codes, values: Distinc
         starts, ends = starts + quoted, ends - quoted
         escaped = np.flatnonzero(quoted & (quotes > 2))
     lengths = ends - starts
-    codes = values.add((chr(byte).strip(SPACES) for byte in range(128)), 128).take(data[starts], mode="clip")
+    codes = values.add(_ONE_BYTE, len(_ONE_BYTE)).take(data[starts], mode="clip")
     codes[lengths == 0] = 0
     long = np.flatnonzero(lengths > 1)
     marked = data.copy()

@@ -4,6 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
+from hginterop.formats.cells import cut_short
 from hginterop.formats.grid.body import NOTE, Body
 from hginterop.formats.grid.header import Header
 from hginterop.formats.grid.survey import Columns
@@ -55,6 +56,4 @@ def _excerpt(grid: Grid, line: int) -> str:
 
 
 def _quoted(text: str) -> str:
-    text = " ".join(text[:60].split())
-    shown = text if len(text) <= 40 else text[:40] + "…"
-    return f' ("{shown}")' if text else ""
+    return f' ("{cut_short(" ".join(text.split()))}")' if text else ""

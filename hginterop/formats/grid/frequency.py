@@ -67,14 +67,14 @@ def _choose(table: Survey, free: list[int], leading: list[int], headed: list[int
 
 def _like_marks(table: Survey, column: int) -> bool:
     """Whole numbers under P or Prob may be a constraint's."""
-    return table.frequency_rank(column) == PROBABILITIES and all_whole(table.values([column]))
+    return table.frequency_rank(column) == PROBABILITIES and all_whole(table.values_of(column))
 
 
 def _check_next(table: Survey, chosen: int, later: list[int]) -> None:
     """Percentages, each tableau's total, or more counts may stand between the frequencies and the constraints."""
-    counts = table.values([chosen])[:, 0]
+    counts = table.values_of(chosen)
     for column in later:
-        heading, values = table.headings[column], table.values([column])[:, 0]
+        heading, values = table.headings[column], table.values_of(column)
         if not heading or table.claimed(column) or vocabulary.like_constraint(heading) or not values.any():
             return
         if follows_from(values, counts, table.groups):
@@ -107,7 +107,7 @@ def _which(table: Survey, columns: list[int]) -> AmbiguousError:
 
 
 def _like_counts(table: Survey, column: int) -> bool:
-    large = bool(table.values([column]).max() > LARGEST_VIOLATION)
+    large = bool(table.values_of(column).max() > LARGEST_VIOLATION)
     return large and not table.claimed(column) and not vocabulary.like_constraint(table.headings[column])
 
 
@@ -119,14 +119,14 @@ def _best(table: Survey, headed: list[int]) -> int:
         doubt = f'"{table.headings[first]}" has a weight, but is also a usual heading for frequencies.'
         raise table.ask(first, doubt, "frequency", "constraint")
     rivals = [c for c in best[1:] if not table.claimed(c) and len(table.keys[c]) > 1]
-    if any(not np.array_equal(table.values([first]), table.values([rival])) for rival in rivals):
+    if any(not np.array_equal(table.values_of(first), table.values_of(rival)) for rival in rivals):
         raise _which(table, [first, *rivals])
     return first
 
 
 def _by_place(table: Survey, column: int) -> int | None:
     """The column after the candidates has a heading that we don't know."""
-    heading, values = table.headings[column], table.values([column])[:, 0]
+    heading, values = table.headings[column], table.values_of(column)
     cells = table.grid.values.texts[np.unique(table.grid.codes[column, table.body.rows])].tolist()
     marks = any(cell.startswith("*") for cell in cells)
     bare_corner = not table.headings[table.header.candidate] or table.header.input is None

@@ -1,11 +1,12 @@
 """Finds the header of the first table of tableaux, and the columns that hold its labels."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from hginterop.data.arrays import Ints
 from hginterop.errors import HGInteropError
 from hginterop.formats.cells import HANDS
 from hginterop.formats.grid import vocabulary
@@ -53,18 +54,31 @@ class Header:
         return [vocabulary.key(heading) for heading in self.headings]
 
 
+def only_pointers(grid: Grid, column: int, rows: list[int] | Ints) -> bool:
+    """Whether the column holds nothing else in those rows."""
+    return POINTERS.issuperset(filter(None, grid.values.labels(np.unique(grid.codes[column, rows]))))
+
+
 class NoTableauxError(HGInteropError):
     """A grid that holds something else."""
 
 
 def find_header(grid: Grid, options: ReadOptions) -> Header | None:
-    top, fallback = _Top(grid, options), None
+    top, unsure = _Top(grid, options), list[Header]()
     for row in range(min(grid.height, TOP_ROWS)):
         header = top.header_from(row)
         if header and header.sure:
-            return header
-        fallback = fallback or header
-    return fallback
+            first = next((earlier for earlier in unsure if _repeats(grid, header, earlier)), header)
+            return replace(first, sure=True)
+        if header:
+            unsure.append(header)
+    return unsure[0] if unsure else None
+
+
+def _repeats(grid: Grid, header: Header, earlier: Header) -> bool:
+    """Whether the same header stands over an earlier tableau, which had too few violations to be sure of."""
+    candidates = np.count_nonzero(grid.codes[header.label, earlier.start : header.names_row])
+    return (header.headings, header.input) == (earlier.headings, earlier.input) and bool(candidates > 1)
 
 
 def require_header(grid: Grid, options: ReadOptions) -> Header:
@@ -203,13 +217,19 @@ class _Top:
             for column in range(lead)
             if above[:, column].any()
             and vocabulary.key(headings[column]) not in vocabulary.BOOKKEEPING
-            and not POINTERS.issuperset(filter(None, grid.values.labels(grid.codes[column, sample])))
+            and not only_pointers(grid, column, sample)
             and (self.kinds[first, column] or not self.numeric[first - 1])
         ]
         texts = [column for column in others if (self.kinds[top + 1 : sample[-1] + 1, column] == TEXT).any()]
         if "candidate" not in roles and vocabulary.key(headings[lead]) in vocabulary.BOOKKEEPING and len(texts) > 1:
             return texts
+        if not texts and first > top + 1 and self._is_input_row(first - 1, lead - 1, sample):
+            return [lead - 1, lead]
         return [*(texts or others[-1:]), lead]
+
+    def _is_input_row(self, row: int, column: int, sample: list[int]) -> bool:
+        """Whether the row holds only an input, in a column that the candidates' rows leave empty."""
+        return np.flatnonzero(self.kinds[row]).tolist() == [column] and not self.kinds[sample, column].any()
 
     def _otsoft_corner(self, top: int, sample: list[int]) -> list[int]:
         """With three columns before the names, and no text in the third, the labels are in the first two."""
@@ -220,8 +240,7 @@ class _Top:
         third, heading = kinds[:, left + 2], self.grid.text(top, left + 2)
         if heading and vocabulary.frequency_rank(heading) is None:
             return []
-        pointers = POINTERS.issuperset(filter(None, self.grid.values.labels(self.grid.codes[left, sample])))
-        marks = kinds[:, left].any() and pointers
+        marks = kinds[:, left].any() and only_pointers(self.grid, left, sample)
         return [] if marks or 2 * (third == TEXT).sum() > len(sample) else [left, left + 1]
 
     def _start(self, first: int, input: int | None, candidate: int, edge: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hginterop.data.arrays import Floats, Ints
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, listing
-from hginterop.formats.cells import decimal_mark, number
+from hginterop.formats.cells import cut_short, decimal_mark, number
 from hginterop.formats.grid.table import MISSING, Codes, Grid
 from hginterop.options.files import ReadOptions
 from hginterop.options.naming import named
@@ -93,8 +93,7 @@ class Numbers:
 
     def problem(self, row: int, column: int, what: str) -> str:
         fault = self.grid.fault(row, column)
-        text = self.grid.text(row, column)
-        shown = text if len(text) <= 40 else text[:40] + "…"
+        shown = cut_short(self.grid.text(row, column))
         return fault.reason if fault else f'"{shown}" is not {what}. Type a number, or leave the cell blank for 0.'
 
     def _error(self, cells: list[tuple[int, int]], count: int, what: str) -> HGInteropError:

@@ -61,6 +61,9 @@ class Survey:
         """Rows × columns, with 0 for any cell that is no number."""
         return self._table.take(block(self.grid, self.body.rows, columns)).T
 
+    def values_of(self, column: int) -> Floats:
+        return self.values([column]).ravel()
+
     def ask(self, column: int, doubt: str, *roles: str, row: int | None = None) -> AmbiguousError:
         answers = [(column, role) for role in roles]
         row = self.header.names_row if row is None else row
