@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import random
 
 import pandas as pd
@@ -132,6 +133,10 @@ def test_cells_are_split_as_the_csv_module_wrote_them(separator):
     [
         ('"ta\t1\nta"\t2', "\t", [['"ta', "1"], ['ta"', "2"]]),
         ('"ta,1,1,1\n1,ta",2', ",", [['"ta', "1", "1", "1"], ["1", 'ta"', "2"]]),
+        ('"a,b,c,d,e",2', ",", [["a,b,c,d,e", "2"]]),
+        ('"a\nb\nc",2', ",", [["a\nb\nc", "2"]]),
+        ('"a,b,c\nd,e\nf",2', ",", [["a,b,c\nd,e\nf", "2"]]),
+        ("\x7f,~", ",", [["\x7f", "~"]]),
         ('"ta,1,1\nta",2', ",", [["ta,1,1\nta", "2"]]),
         ('"ta,1,1,1\nta",2', ",", [['"ta', "1", "1", "1"], ['ta"', "2"]]),
         ('",",",",a', ",", [[",", ",", "a"]]),
@@ -143,6 +148,22 @@ def test_cells_are_split_as_the_csv_module_wrote_them(separator):
 def test_stress_marks_are_no_quotation_marks(text, separator, rows):
     expected = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
     assert split(text, separator, Place("a")).filled() == expected
+
+
+def test_every_short_line_with_stray_quotation_marks():
+    """Between tabs, a cell is quoted only if it begins and ends with a mark, and has an even number of them."""
+    pieces = ["", "a", "!", '"', '"a', 'a"', '!"', '"!', 'a"a', '"a"', '"a"a"', '"a"a', '!"a"']
+    rows = list(itertools.product(pieces, repeat=3))
+    grid = split("\n".join("\t".join(["x", *row, "x"]) for row in rows), "\t", Place("a"))
+    assert [grid.texts(k)[1:4] for k in range(grid.height)] == [["a" if c == '"a"' else c for c in row] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), list(itertools.product(['"a', 'a"', '!"', '"a"a"'], ['b"', '"b', '"!', "b"]))
+)
+def test_only_a_mark_at_each_end_joins_two_pieces(first, second):
+    joined = first.startswith('"') and second.endswith('"')
+    assert (split(f"{first},{second}", ",", Place("a")).width == 1) == joined
 
 
 @pytest.mark.parametrize(
@@ -249,6 +270,10 @@ def test_the_documented_limits_are_exact(check, most, said):
         check(most + 1, Place("a"))
 
 
+def test_the_other_documented_limits():
+    assert (size_limits.FILE_BYTES, size_limits.CANDIDATES) == (209_715_200, 50_000)
+
+
 def test_the_largest_tableau_is_the_one_that_is_named(monkeypatch):
     monkeypatch.setattr(size_limits, "CANDIDATES", 2)
     assert refusal(f"{H};{X};{Y};|e|1|1|1").startswith("line 4: this is over the limit of 2 candidates")
@@ -269,3 +294,19 @@ def test_a_file_of_just_the_largest_size_is_read_whole(tmp_path, monkeypatch):
 def test_a_file_that_cannot_be_opened(tmp_path, name, said):
     with pytest.raises(hginterop.HGInteropError, match=said):
         hginterop.read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "most", "what"), [("a,b,,c", 3, "cells"), ("a,,,,,b", 5, "cells"), ("a\n\n\n", 5, "lines")]
+)
+def test_text_is_refused_before_it_fills_the_memory(monkeypatch, text, most, what):
+    monkeypatch.setattr(size_limits, "check_table", lambda *_: None)
+    monkeypatch.setattr(size_limits, "CELLS", most)
+    assert split(text, ",", Place("a")).height == 1
+    monkeypatch.setattr(size_limits, "CELLS", most - 1)
+    with pytest.raises(hginterop.HGInteropError, match=f"limit of {most - 1} {what}"):
+        split(text, ",", Place("a"))
+
+
+def test_the_first_of_several_doubtful_numbers_is_named():
+    assert question(f"{H};x|a|2,500|1|;|b|1,250||2;|c|2,500|1|1")[0].startswith('cell C2: "2,500"')

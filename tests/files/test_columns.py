@@ -26,6 +26,22 @@ EXPONENTIALS = "0.60653066 0.60653066 0.2865048 0.47236655"
         (table("tab.prob 1 1 2 2", short="M|D|tp"), [f"F: {BOOKS}"]),
         (table(GAP, "Extra _ _ _ _"), [f"G: {BESIDE}"]),
         (table("the~figures~here~are~from~my~own~recordings _ _ _ _"), [f"F: {BESIDE}"]),
+        (table(f"{'w' * 31}~a~b~c~d~e _ _ _ _"), [f"F: {BESIDE}"]),
+        (table("Mine 2000 2001 5004 3000", weights="2000|1000"), [f"F: {COMPUTED}"]),
+        (table("Kind one two six _"), ["F: text"]),
+        (table("Kind _ a~b~c _ _"), ["F: text"]),
+        (table("Kind _ a~b~c~d _ _"), ["F: text"]),
+        (table("Note _ x _ _"), ["F: text"]),
+        (table(before=["Count 3 1 5 2", "Observed _ _ _ _"]), [f"D: {UNUSED}", f"E: {UNUSED}"]),
+        (table(before=["Winner 1 1 1 1"]), [f"D: {UNUSED}"]),
+        (table(before=["Share 74.5 25.5 71 29"]), [f"D: {SHARES}"]),
+        (table(before=["Share 0.755 0.245 0.71 0.29"]), [f"D: {SHARES}"]),
+        (table(before=["Total 4 4 7 7", "Share 75 25 71 29"]), [f"D: {BOOKS}", f"E: {SHARES}"]),
+        (table(before=["Item 1 1 2 2", "Freq 3 1 5 2"], frequency="Trial 1 1 2 2"), [f"C: {BOOKS}", f"D: {BOOKS}"]),
+        (table(before=["_ 3 1 5 2"], frequency="Item 1 1 2 2"), [f"C: {BOOKS}"]),
+        (table(f"P {FRACTIONS}", "Tokens 3 1 5 2", frequency=None), [f"E: {COMPUTED}"]),
+        (table(f"P* {FRACTIONS}", "Mine _ _ _ _"), [f"F: {COMPUTED}", f"G: {BESIDE}"]),
+        (table("eH _ _ _ _"), [f"F: {COMPUTED}"]),
         (table(f"Mine {SUMS}", weights="2|1"), [f"F: {COMPUTED}"]),
         (table(f"Mine {NEGATED}", weights="2|1"), [f"F: {COMPUTED}"]),
         (table("Mine 2 0 4 0", weights="2|0"), [f"F: {COMPUTED}"]),
@@ -91,6 +107,12 @@ def test_columns_that_are_set_aside(text, said):
         (table(f"Mine {FRACTIONS}"), "Max Dep Mine"),
         (table("Mine 0.7 0.33 0.45 0.55"), "Max Dep Mine"),
         (table("Mine 1.5 -0.5 0.2 0.8"), "Max Dep Mine"),
+        (table("Mine 0.7 0.33 0.5 0.5"), "Max Dep Mine"),
+        (table("Mine 0.7 0.285 0.5 0.5"), "Max Dep Mine"),
+        (table("Mine 0.5 0.5 1.25 0.77"), "Max Dep Mine"),
+        (table("Mine 0 0.5 0.1 0"), "Max Dep Mine"),
+        (table(f"{'w' * 30}~a~b~c~d~e _ _ _ _"), f"Max Dep {'w' * 30} a b c d e"),
+        (table(f"{'w' * 33}~a~b~c~d _ _ _ _"), f"Max Dep {'w' * 33} a b c d"),
         (table("Mine _ _ _ _"), "Max Dep Mine"),
         (table(f"{'w' * 41} _ _ _ _"), f"Max Dep {'w' * 41}"),
         (table("a~b~c~d~e~f _ _ _ _"), "Max Dep a b c d e f"),
@@ -157,6 +179,12 @@ MAY = 'cell F1: "Mine" may be a constraint, or'
         (table(f"Mine {PROBABILITIES}"), f"{MAY} probabilities, since", EITHER),
         (table("Mine 70.5 30 0 0"), f"{MAY} probabilities, since", EITHER),
         (table("Mine 0.34 0.67 0.5 0.5"), f"{MAY} probabilities, since", EITHER),
+        (table("Mine 0.5 0.5 1.25 0.755"), f"{MAY} harmonies, since", EITHER),
+        (table("Mine 0.5 0.5 1 0"), f"{MAY} probabilities, since", EITHER),
+        (table(f"Mine {PROBABILITIES}", "Last _ _ _ _"), f"{MAY} probabilities, since", EITHER),
+        (table(f"Mine {PROBABILITIES}", f"Last {FRACTIONS}"), f"{MAY} probabilities, since", EITHER),
+        (table(f"LL {WHOLE}"), 'cell F1: "LL" may be a constraint, or computed', EITHER),
+        (table("_ 0.5 _ 0.25 _", before=[f"*Mine {FRACTIONS}"]), "cell G2: this column has no name.", "G=ignore"),
         (table(f"Mine {QUARTERS}"), f"{MAY} harmonies, since", EITHER),
         (table(f"Mine {EXPONENTIALS}"), f"{MAY} exponentiated harmonies.", EITHER),
         (table(f"Mine {FRACTIONS}", weights="2|1"), f"{MAY} computed, since it has fractions and no weight.", EITHER),
@@ -342,6 +370,7 @@ def test_a_constraint_with_no_name():
         (table(), ["C=frequency", "D=frequency"], "frequency to more than one column"),
         (table(), ["D=ignore", "E=ignore"], "line 1: there are no constraints."),
         (table("Mine x _ x _"), [], 'cell F2: "x" is not a number of violations.'),
+        (table("Mine xx _ xx _"), [], 'cell F2: "xx" is not a number'),
         (table("Mine _ two _ _"), [], 'cell F3: "two" is not a number'),
         (table("Mine _ two~marks _ _"), [], 'cell F3: "two marks" is not a number'),
         (table("Mine one two six 1"), [], 'cell F2: "one" is not a number'),
@@ -358,3 +387,25 @@ def test_columns_that_are_refused(text, settings, said):
 
 def test_two_constraints_with_one_name():
     assert read(table(f"Max {WHOLE}")).notes[0].startswith("Some constraints have the same name.")
+
+
+def test_a_letter_heads_the_frequencies_only_where_nothing_else_could():
+    assert read(table(before=[f"N {WHOLE}"], frequency="Observed 3 1 5 2")).frequencies.tolist() == COUNTS
+    data = read(table(before=[f"N {WHOLE}"], frequency="Item 1 1 2 2"), column=["N=constraint"])
+    assert (data.constraints[0], data.frequencies.sum()) == ("N", 0)
+    assert_plain(read("Item|N|Input|Output|Max|Dep;1|3|x|a|1|;1|1||b||2;2|5|y|c|2|1;2|2||d||3"))
+
+
+def test_a_column_with_a_weight_or_abbreviation_is_no_rival_frequency():
+    for second in ("|||Ct|M", "|||2|1"):
+        data = read(f"Input|Output|Freq|Count|Max;{second};x|a|3|1|0;|b|1|3|2")
+        assert (data.constraints, data.frequencies.tolist()) == (("Count", "Max"), [3, 1])
+
+
+def test_shares_of_frequencies_that_sum_to_less_than_one():
+    data = read(table(before=["Share 75 25 0 0"], frequency="Freq 0.3 0.1 0 0"))
+    assert data.constraints == ("Max", "Dep")
+
+
+def test_huge_violations_do_not_upset_the_search_for_computed_columns():
+    assert read(f"{H}|Mine;x|a|3|1e200||0.5;|b|1||2|0.25").constraints[-1] == "Mine"

@@ -12,6 +12,11 @@ def shifted(rows, *cells):
     return ";".join(f"{cell}|{row}" for cell, row in zip(cells, rows.split(";"), strict=True))
 
 
+def lowered(table, down):
+    """Under lines of title, and two columns to the right."""
+    return "||Title;" * down + ";".join(f"||{row}" for row in table.split(";"))
+
+
 @pytest.mark.parametrize(
     ("table", "header", "columns"),
     [
@@ -49,6 +54,10 @@ def test_headers(table, header, columns):
     assert_plain(data := read(table))
     layout = data.source.layout
     assert (layout.header_rows, (layout.input_column, layout.candidate_column)) == (header, columns)
+    for down in (1, 61, 124) if header[0] < 9 else ():
+        assert_plain(data := read(lowered(table, down)))
+        layout = data.source.layout
+        assert (layout.header_rows[0] - down, layout.candidate_column - 2) == (header[0], columns[1])
 
 
 @pytest.mark.parametrize(
@@ -83,6 +92,24 @@ def test_a_heading_may_stand_in_the_row_of_weights_or_above_the_names():
         ("||Freq|Max|Dep;1|10|3|1|;|01|1||2;2|10|5|2|1;|11|2||3", "1:10,01 2:10,11"),
         ("||Max|Dep;1|a|1|;|b||2;2|c|2|1;|d||3", "1:a,b 2:c,d"),
         ("|||Max|Dep;9|1|a|1|;9||b||2;9|2|c|2|1;9||d||3", "1:a,b 2:c,d"),
+        ("|||Max|Dep;1|10||1|;|01|||2;2|10||2|1;|11|||3", "1:10,01 2:10,11"),
+        ("|||Max|Dep;x|10|3|1|;|01|1||2;y|10|5|2|1;|11|2||3", "x:10,01 y:10,11"),
+        ("|||Max|Dep;x|a|3|1|;|1|1||2;y|2|5|2|1;|3|2||3", "x:a,1 y:2,3"),
+        ("||Max|Dep;x|a|1|;|b||2;y|c|2|1;|7||3", "x:a,b y:c,7"),
+        ("|||Max|Dep;1|x|a|1|;2||b||2;3|y|7|2|1;4||d||3", "x:a,b y:7,d"),
+        ("||Max|Dep|Gloss;x|a|1||one;|b||2|one;y|c|2|1|two;|d||3|two", LABELS),
+        ("||Max|Dep;x;|a|1|;|b||2;y;|c|2|1;|d||3", LABELS),
+        ("|||Max|Dep;|x;1||a|1|;2||b||2;|y;3||c|2|1;4||d||3", LABELS),
+        ("|||Max|Dep;|||2|1;|x|a|1|;odd||b||2;|y|c|2|1;||d||3", LABELS),
+        ("|||Max|Dep;mine|||2|1;|x|a|1|;odd||b||2;|y|c|2|1;||d||3", LABELS),
+        ("||Max|Dep;|weights|2|1;x|a|1|;|b||2;y|c|2|1;|d||3", LABELS),
+        ("Input|Output|Max|Dep;x|w|1|;|b||2;y|c|2|1;|d||3", "x:w,b y:c,d"),
+        ("Input|Output|Max|Dep;1|4|1|;|5||2;2|6|2|1;|7||3", "1:4,5 2:6,7"),
+        ("Input|Output|Max|Dep;||2|1;1|4|1|;|5||2;2|6|2|1;|7||3", "1:4,5 2:6,7"),
+        ("Input|Output|Max|Dep;||2|1;N|40;tokens;x|a|1|;|b||2;y|c|2|1;|d||3", LABELS),
+        ("Item|Word|Form|Max|Dep;p|x|a|1|;q||b||2;r|y|c|2|1;s||d||3", LABELS),
+        ("Word|Gloss|Max|Dep;x|a|1|;|b||2;y|c|2|1;|d||3", LABELS),
+        ("Input:x|Max|Dep;a|1|;b||2;c|2|1;d||3", "x:a,b,c,d"),
         ("/x/|Max|Dep;a|1|;b||2;/y/|Max|Dep;c|2|1;d||3", "/x/:a,b /y/:c,d"),
         ("Input: x|Max|Dep;a|1|;b||2;;INPUT:y|Max|Dep;c|2|1;d||3", LABELS),
         ("x|Max|Dep;a|1|;b||2;y|Max|Dep;c|2|1;d||3", LABELS),
@@ -94,8 +121,8 @@ def test_a_heading_may_stand_in_the_row_of_weights_or_above_the_names():
     ],
 )
 def test_labels_without_headings(table, expected):
-    data = read(table)
-    assert (labels(data), data.constraints, data.violations.tolist()) == (expected, ("Max", "Dep"), MARKS)
+    for data in (read(table), read(lowered(table, 3)), read(lowered(table, 62))):
+        assert (labels(data), data.constraints, data.violations.tolist()) == (expected, ("Max", "Dep"), MARKS)
 
 
 def test_a_corner_holds_the_input():
@@ -167,3 +194,53 @@ def test_a_first_tableau_with_one_violated_candidate_is_not_lost(head):
 
 def test_a_note_in_the_margin_above_the_first_candidate_is_no_input():
     assert labels(read("|||Max|Dep;odd;|1|a|1|;||b||2;|2|c|2|1;||d||3")) == "1:a,b 2:c,d"
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("|||Max;1|10|3|1;|01|1|", "1:10,01"),
+        ("||Max;x|a|1;|b|2", "x:a,b"),
+        ("/x/|Max;a|1;b|2", "/x/:a,b"),
+        ("Input|Output|Max;x|a", "x:a"),
+        ("Input|Output|Max;x|4|1", "x:4"),
+        ("Input|Output|Max;x|4|1;;Done", "x:4"),
+        ("Input|Output|Max;x;|a|1", "x:a"),
+    ],
+)
+def test_the_smallest_tables(table, expected):
+    data = read(table)
+    assert (labels(data), data.constraints) == (expected, ("Max",))
+
+
+@pytest.mark.parametrize("between", range(3))
+def test_the_headings_of_the_labels_may_stand_some_rows_under_the_names(between):
+    table = ";".join(["|||Max|Dep", *["A note"] * between, "Output|Input|Freq", "a|x|3|1|;b|x|1||2;c|y|5|2|1;d|y|2||3"])
+    assert_plain(read(table))
+
+
+def test_a_candidate_that_is_called_output_is_no_heading():
+    assert labels(read("||Max|Dep;x|a|1|;|out;y|c|2|1;|d||3")) == "x:a,out y:c,d"
+    assert labels(read("||Max|Dep;x|out|1|;|b||2;y|c|2|1;|d||3")) == "x:out,b y:c,d"
+    assert labels(read("||Max|Dep;in|out|1|;|b||2;y|c|2|1;|d||3")) == "in:out,b y:c,d"
+
+
+def test_a_column_of_parses_stands_near_the_candidates():
+    assert read("Input|Output|Freq|Hidden|Max;x|A|3|a|1;x|A|3|b|0").candidates == ("a", "b")
+    assert read("Input|Output|Freq|Max|Hidden;x|A|3|1|one;x|B|3|0|two").candidates == ("A", "B")
+
+
+def test_a_constraint_may_be_named_in_the_second_row_alone():
+    data = read("|||Max||Id;|||M|D|I;x|a|3|1||1;|b|1||2|")
+    assert (data.constraints, data.abbreviations) == (("M", "D", "I"),) * 2
+    data = read("|||Max|Dep|;|||M||I;x|a|3|1||1;|b|1||2|")
+    assert (data.constraints, data.abbreviations) == (("Max", "Dep", "I"), ("M", "Dep", "I"))
+
+
+def test_a_remark_beside_a_candidate_with_no_violations_is_no_header():
+    assert labels(read("||Max|Dep|Comment;x|a|1||so so;|b|||so so;y|c|2|1|so so;|d||3|so so")) == LABELS
+
+
+def test_a_repeated_header_is_not_taken_for_a_tableaus_corner():
+    head = "Word|Form|Max|Dep;||M|D"
+    assert labels(read(f"{head};x|a|1|;|b;{head};y|c;|d|2|1;{head};z|e;|f|1|;|g||1")) == f"{LABELS} z:e,f,g"

@@ -132,11 +132,12 @@ def test_a_binary_grammar(binary):
         (b"\0\0\0\3", b"\0\0\0", "cut short"),
         (b"OTGrammar 2\2", b"OTGrammar 2\7", "number 7, is not one that we know"),
         (struct.pack(">d", 1.5), struct.pack(">d", float("nan")), "a ranking is undefined"),
+        (b"OTGrammar 2\2", b"OTGrammar 2\x09", "number 9, is not one that we know"),
         (b"d\0\0\0\2", b"d\0\0\0\1", "the wrong number of marks"),
         (b"d\0\0\0\2", b"d\0\0\0\3", "the wrong number of marks"),
         (b"y\0\0\0\2", b"y\xff\xff\xff\xff", "there can't be -1 candidates"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_damaged_binary_grammar(binary, old, new, said):
     with pytest.raises(hginterop.HGInteropError, match=said):
@@ -161,6 +162,8 @@ REPEATS, HIDDEN = f"{H};{X};{X};{X}", rf"{H};x|A \-> a||1|;|A \-> b|||2;|B \-> c
         ('2 "x {#2}" "b" 5 "x {#3}" "a" 6', REPEATS, [0, 0, 0, 5, 6, 0]),
         ('2 "x {#4}" "b" 5 "x {#0}" "a" 6', REPEATS, [6, 5, 0, 0, 0, 0]),
         ('1 "x {#2}" "b" 5', f"{H};{X};{Y}", [0, 5, 0, 0]),
+        ('2 "y {#2}" "d" 5 "z {#2}" "e" 1', f"{H};{Y};{X};z|e||1|", [0, 5, 0, 0, 1]),
+        ('1 "x" "b" 5', f"{H};{Y};{X};{X}", [0, 0, 0, 5, 0, 0]),
         ('2 "x" "a" 5 "x" "a" 6', f"{H};x|a||1|;|a|||2;{X}", [5, 6, 0, 0]),
         (r'3 "x" "A" 5 "x" "A \-> b" 1 "x" "B" 2', HIDDEN, [6, 0, 2]),
     ],
@@ -297,3 +300,42 @@ def test_collections_and_pairs_stand_alone():
     assert read(written(f"{H};{X};{Y}", kind=PraatCollection).content).frequencies.tolist() == COUNTS
     with pytest.raises(hginterop.HGInteropError, match="no frequencies to write"):
         written(BARE, kind=PraatPairs)
+
+
+def test_the_smallest_grammar_and_the_longest_marks():
+    assert read('"OTGrammar" 1 "A" 1 1 0 1 "x" 1 "a" 7').violations.tolist() == [[7]]
+    assert read(GRAMMAR.replace('"b" 0 2', '"b" 123456 1234567')).violations[1].tolist() == [123456, 1234567]
+
+
+def test_a_name_that_two_distributions_share_means_the_first():
+    assert counted(COLUMNS.replace('""', '"young"'), which="young").frequencies.tolist() == [0, 1, 0, 3]
+
+
+def test_unknown_pairs_are_listed():
+    with pytest.raises(hginterop.HGInteropError, match="no candidate: x → p, x → q, x → r, x → s and 1 more"):
+        counted('"PairDistribution" 5 ' + " ".join(f'"x" "{label}" 1' for label in "pqrst"))
+
+
+@pytest.mark.parametrize(("marks", "scale"), [("1|2", None), ("0.5|1", 2), ("1/3|1", 3)])
+@pytest.mark.parametrize(("strategy", "matters"), [(None, True), ("MaximumEntropy", True), ("LinearOT", False)])
+def test_scaling_is_refused_where_it_would_change_the_probabilities(marks, scale, strategy, matters):
+    table, settings = f"{H};x|a||{marks};|b||1|", {"model": "m", "strategy": strategy}
+    if scale and matters:
+        with pytest.raises(hginterop.HGInteropError, match=f"Multiply the violations by {scale}"):
+            written(table, settings)
+    else:
+        result = written(table, settings)
+        assert (b'"scale"' in result.content, "multiplied" in " ".join(result.notes)) == (bool(scale),) * 2
+        assert read(result.content).violations.tolist() == tables.read(table).violations.tolist()
+
+
+def test_binary_distributions_and_pairs():
+    def string(text):
+        return struct.pack(">H", len(text)) + text.encode()
+
+    head = b"ooBinaryFile\x0dDistributions" + struct.pack(">ii", 2, 1)
+    content = head + string("a") + string("d") + string("") + struct.pack(">dd", 3, 2)
+    assert with_frequency_file(tables.read(f"{H};{X};{Y}"), content, "f", None).frequencies.tolist() == [3, 0, 0, 2]
+    content = b"ooBinaryFile\x10PairDistribution\0\0\0\1" + string("x") + string("b") + struct.pack(">d", 4)
+    data = with_frequency_file(tables.read(BARE), content, "f", None)
+    assert (data.frequencies.tolist(), data.notes) == ([0, 4], ())

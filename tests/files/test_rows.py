@@ -9,6 +9,14 @@ PROSE = "these came from my notes"
 SPACED = "x|a|3|1|;;|b|1||2;;y|c|5|2|1;;|d|2||3"
 
 
+def with_remarks(table):
+    """With a column of words between the frequencies and the constraints, which must change nothing."""
+    rows = [row.split("|") for row in table.split(";")]
+    for cells in (cells for cells in rows if len(cells) > 3):
+        cells.insert(3, "Gloss" if cells[0] == "Input" else "so so" if cells[1] in tuple("abcd") else "")
+    return ";".join(map("|".join, rows))
+
+
 @pytest.mark.parametrize(
     ("table", "row"),
     [
@@ -62,6 +70,13 @@ def test_a_row_of_weights(table, row):
         (f"{H};{X};{Y};;|||7|8;x|a|3|1|", [f"rows 7 to 8: {FURTHER}"]),
         (f"{H};{X};{Y};;|see||below", [f"row 7: {NOTE}"]),
         (f"{H};{X};{Y};|||p|q", [f"row 6: {NOTE}"]),
+        (f"{H};{X};{Y};|Total|7|2|4", [f"row 6: {TOTALS}"]),
+        (f"{H};{X};|Total|4;{Y};;|Total|11", [f"row 4: {TOTALS}", f"row 8: {TOTALS}"]),
+        (f"{H};{X};{Y};;N||11|3|6;|||7|7", [f"row 7: {TOTALS}", f"row 8: {LOOSE}"]),
+        (f"{H};{X};{Y};|||A note;|Name||First|Second;|p||1|2", [f"row 6: {NOTE}", f"rows 7 to 8: {FURTHER}"]),
+        (f"{H};{X};{Y};;|||Up|p", [f"row 7: {FURTHER}"]),
+        (f"{H};{X};{Y};|||Max", [f"row 6: {NOTE}"]),
+        (f"{H};{X};{Y};;|||Dep|Max", [f"row 7: {FURTHER}"]),
         (f"{H};{X};|||checked;{Y}", [f"row 4: {NOTE}"]),
         (f"{H};{X};Second part;{Y}", [f"row 4: {NOTE}"]),
         (f"{H};{X};;Second part;{Y}", [f"row 5: {NOTE}"]),
@@ -77,6 +92,7 @@ def test_a_row_of_weights(table, row):
 def test_rows_that_are_set_aside(table, said):
     assert_plain(data := read(table))
     assert (aside(data), data.grammars) == (said, ())
+    assert_plain(read(with_remarks(table)))
 
 
 @pytest.mark.parametrize(
@@ -120,6 +136,20 @@ def test_a_further_table_with_numbers_gets_a_note():
         (f"{H};{X};;|sum|4|1|1;{Y}", "x:a,b,sum y:c,d"),
         (f"{H};{X};{Y};;z|mean|1|1|1", f"{LABELS} z:mean"),
         (f"{H};{X};{Y};|mean", f"{LABELS},mean"),
+        (f"{H};{X};|e|4|1|1;|f|8|2|3", "x:a,b,e,f"),
+        (f"{H};{X};{Y};z|e|1|1|1;|f|8|3|5", f"{LABELS} z:e,f"),
+        (f"{H};{X};{Y};|e|11|0|", f"{LABELS},e"),
+        (f"{H};x|a|3|1|;|b|1|1|;y|c|5|2|;|d|2|1|;|e|11|5|", f"{LABELS},e"),
+        (f"{H};{X};{Y};|prior|1|9|9{';|e|1|1|1' * 10}", f"{LABELS},prior{',e' * 10}"),
+        (f"{H};x|a|3|1|;;|b||1|1;y|c|5|2|1;|d|2||3", LABELS),
+        (f"{H};x|a|3|1|;;|b|1||2;;|e|1|1|;y|c|5|2|1;;|d", "x:a,b,e y:c,d"),
+        (f"{H};{X};{H};|e;{Y}", "x:a,b,e y:c,d"),
+        (f"{H};x;|a;|b|1||2;y;|c|5|2|1;|d|2||3;z;|e", f"{LABELS} z:e"),
+        (f"{H};{XX};A note;y|c;y|d|2||3", LABELS),
+        (f"{H};{XX};A note;x|e;{YY}", "x:a,b,e y:c,d"),
+        (f"{H};{X};;Part two;{Y};;Part three;z|e|1|1|1", f"{LABELS} z:e"),
+        (f"{H}|H;x|a|3|1||0.5;|b|1||2|;;More;y|c|5|2|1|0.5;|d|2||3|0.5", LABELS),
+        (f"{H};x|a|3|1|;|b|1|1|;;More;y|c|5||1;|d|2||3", LABELS),
         (f"{H};x|total|3|1|", "x:total"),
         (f"{H};{X};{Y};|e|11|3|5", f"{LABELS},e"),
         (f"{H};{X};{Y};|e||3|6", f"{LABELS},e"),
@@ -160,6 +190,7 @@ def test_a_further_table_with_numbers_gets_a_note():
 def test_rows_that_are_candidates(table, expected):
     data = read(table)
     assert (labels(data), data.grammars) == (expected, ())
+    assert labels(read(with_remarks(table))) == expected
 
 
 NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note or total under the tableau."
@@ -194,10 +225,23 @@ NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note o
         (f"{H};{X};y;|c|5|2|1", 'cell A4: "y" has no candidate beside it.', "4=ignore"),
         (f"{H};{X};|||Dep|Max;{Y}", "line 4: this header names other constraints", "4-=ignore"),
         (f"{H};{X};;Again;{X}", "line 5: under this note, some of the inputs above come again.", "5=ignore 5-=ignore"),
-        (f"{H};{X};;|||new;{X}".replace(";|||new", ";Again|||new"), "line 5: under this note", "5=ignore 5-=ignore"),
+        (f"{H};{X};;Again|||new;{X}", "line 5: under this note", "5=ignore 5-=ignore"),
         (f"{H}|H;x|a|3|1||0.5;;More;{Y}", "line 4: under this note, the table has other", "4=ignore 4-=ignore"),
         (f"{H}|H;{X};;More;y|c|5|2|1|0.5", "line 5: under this note, the table has other", "5=ignore 5-=ignore"),
         (f"{H};{X};{Y};|Sigma:|1|9|9;|e|1|1|1", 'cell B6: the rows from "Sigma:" down', "6-7=ignore 6-7=candidate"),
+        (
+            f"{H};{XX};{YY};;|fit|1|9|9;|sum of it|1|9|9",
+            'cell B7: the rows from "fit" down',
+            "7-8=ignore 7-8=candidate",
+        ),
+        (f"{H};{X};{Y};|prior|1|9|9{';|e|1|1|1' * 9}", 'cell B6: the rows from "prior"', "6-15=ignore 6-15=candidate"),
+        (f"{H};{X};|e|1|1|1;{Y};;|mine", f'cell B8: "mine" {MAYBE}', "8=candidate 8=ignore"),
+        (f"{H};{X};;Part;{Y};;Again;{Y}", "line 9: under this note, some of", "9=ignore 9-=ignore"),
+        (f"Title;{H};{X};{Y};|Total||0|0", f'cell B7: "Total" {MAYBE}', "7=candidate 7=ignore"),
+        (f"{H};x|a|3|1|;|Total|3|1|", f'cell B3: "Total" {MAYBE}', "3=candidate 3=ignore"),
+        (f"{H};{X};{Y};|all|11|3|6;A note", 'cell B6: "all"', "6=candidate 6=ignore"),
+        (f"{H};{X};;see||7|7|8;{Y}", f"cell B5: {NO_LABEL}", "5=candidate 5=ignore"),
+        (f"{H};{X};|||7|8;{Y}", f"cell B4: {NO_LABEL}", "4=candidate 4=ignore"),
         (f"{H};{X};{Y};|μ|1|0|0;|σ²|1|9|9", 'cell B6: the rows from "μ" down', "6-7=ignore 6-7=candidate"),
         (f"{H};{X};{Y};;|fit||9|9", 'cell B7: the rows from "fit" down', "7-7=ignore 7-7=candidate"),
         (f"{H};{X};y|c|5|2|1;|prior|1|9|9", 'cell B5: the rows from "prior" down', "5-5=ignore 5-5=candidate"),
@@ -208,7 +252,8 @@ def test_rows_that_are_asked_about_and_each_answer_is_taken(table, said, answers
     assert (message[: len(said)], offered) == (said, answers)
     for answer in answers.split():
         assert f'row="{answer}" if ' in message
-        data, (rows, _, role) = read(table, row=[answer]), answer.partition("=")
+        data = read(table, row=[answer], repeated_inputs="pool")
+        rows, role = answer.split("=")
         row = int(rows.split("-")[0]) - 1
         assert (row in data.source.layout.candidate_rows) == (role == "candidate")
         assert (data.source.layout.weights_row == row) == (role == "weights")
@@ -230,6 +275,12 @@ def test_a_question_keeps_the_earlier_answers():
         (f"{H};{X};;y|c||p|q;|d|2||3", 'cell D5: "p" is not a number of violations.'),
         (f"{H};{X};y|c||one|two;|d|2||3", 'cell D4: "one" is not a number of violations.'),
         (f"{H};{X};y|c|5|2|1;|d||x|", 'cell D5: "x" is not a number of violations.'),
+        (f"{H};x|a|0|1|;|b|-1|1|;|c|-2|1|", "cell C3: a frequency can't be negative, as -1 is."),
+        (f"{H};|a|3|1|;|b|1||2;{Y}", "cell A2: the first candidate has no input."),
+        (f"{H};Total||3|1|", "line 1: there are no candidates under this header."),
+        (f"{H};{X};y|c|5|2|1;|d||see|below", 'cell D5: "see" is not a number of violations.'),
+        (f"{H};{X};;y|c||H|;|d|2||3", 'cell D5: "H" is not a number of violations.'),
+        (f"{H};{X};;y|c||one|;|d|2||3", 'cell D5: "one" is not a number of violations.'),
         (f"{H};{X};y|#REF!|5|2|1", "cell B4: this cell holds the error #REF!."),
         (f"{H};{X};#N/A|c|5|2|1", "cell A4: this cell holds the error #N/A."),
         (f"{H};{X};y|c|-0.5|2|1", "cell C4: a frequency can't be negative, as -0.5 is."),
@@ -419,6 +470,9 @@ def test_hidden_structure(table):
     [
         (f"{HIDDEN};x|A|a|3|1|;x|A|b|0.5||2", 'cell D3: the parses of "A" have different frequencies'),
         (f"{HIDDEN};x|A|a|3|1|;|B|b|1||2;y||c|5|2|1", "cell B4: this parse has no overt form."),
+        (f"{HIDDEN};w|A|e|1|1|;x||a|3|1|;||b|1||2;y|A|c|5|2|1", "cell B3: this parse"),
+        (f"{HIDDEN};x|A|a|3|1|;x|A|b|1||2;x|B|c|1|1|1;x|B|d|2|2|2", 'cell D3: the parses of "A" have'),
+        (f"{STAIRS};x;|A|3;|||a|1|;|B|1;|C|1;|||b||2;|D|1", "cell B5: this overt form has no parse."),
         (f"{STAIRS};x;|A|3;|||a|1|;|B|1;|C|1;|||b||2", "cell B5: this overt form has no parse."),
     ],
 )
@@ -432,3 +486,43 @@ def test_an_overt_form_with_no_parse_beside_it():
 
 def test_one_parse_under_two_overt_forms_is_no_duplicate():
     assert not read(f"{HIDDEN};x|A|a|3|1|;|B|a|1||2;|A|b|3|1|1").notes
+
+
+def test_each_pair_of_overt_form_and_parse_is_a_candidate_of_its_own():
+    rows = [f"x|O{form}|p{parse}|{form}|1|" for form in range(4) for parse in range(4)]
+    data = read(";".join([HIDDEN, *rows, *(row.replace("x", "y") for row in rows)]))
+    assert (data.batch.sizes.tolist(), data.notes) == ([16, 16], ())
+    assert data.frequencies.tolist() == [0, 0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0] * 2
+
+
+def test_a_subtotal_may_sum_200_rows():
+    rows = [f"{'' if k else 'x'}|c{k}|1|1|" for k in range(201)]
+    assert len(read(";".join([H, *rows[:200], "|Total|200|200|", Y])).candidates) == 202
+    assert len(read(";".join([H, *rows, "|Total|201|201|", Y])).candidates) == 204
+    assert len(read(";".join([H, *rows, "|Total|201|201|"])).candidates) == 201
+
+
+@pytest.mark.parametrize(
+    ("tableaux", "lone", "asked"), [(49, 2, True), (49, 3, False), (50, 3, True), (99, 4, False), (100, 4, True)]
+)
+def test_a_lone_candidate_is_doubted_only_where_such_are_rare(tableaux, lone, asked):
+    pairs = [f"i{t}:a i{t}:b" for t in range(tableaux - lone)]
+    table = inputs(" ".join(["I0:a", *pairs, *(f"lone{k}:a" for k in range(lone - 1))]))
+    assert "nearly the same" in question(table)[0] if asked else len(read(table)) == tableaux
+
+
+def test_notes_name_three_inputs():
+    data = read(inputs(" ".join(f"{input}:a :a" for input in "pqrspqrs")))
+    assert [note.partition(": ")[2] for note in data.notes] == ["p, q, r and 1 more.", "p, q, r and 5 more."]
+
+
+def test_pooled_rows_are_checked_in_their_new_order():
+    data = read(inputs("y:a x:b y:c z:a x:b"), repeated_inputs="pool")
+    assert (labels(data), data.notes[1]) == (
+        "y:a,c x:b,b z:a",
+        "Some tableaux have the same candidate twice, and both are kept: x.",
+    )
+
+
+def test_inputs_with_one_accent_typed_in_two_ways():
+    assert labels(read(inputs("y:a y:b e\u0301:a \u00e9:b z:a z:b"))) == "y:a,b e\u0301:a,b z:a,b"

@@ -472,3 +472,28 @@ def test_a_page_is_laid_again_around_the_users_cells():
     assert found == [0, {"A1": "one", "A2": "two", "A3": "mine"}]
     book, *found = lay(book, "one", "two", "six")
     assert found == [4, {"A3": "mine", "A5": "one", "A6": "two", "A7": "six"}]
+
+
+def test_new_number_formats_take_the_next_free_numbers():
+    for book, first in ((Book(), 164), (made(lambda sheet: setattr(sheet["A1"], "number_format", "0.00000")), 165)):
+        assert [book.styles[Style(code)] > 0 for code in ("0.0", "@", "0.000")] == [True] * 3
+        styles = ElementTree.fromstring(zipfile.ZipFile(io.BytesIO(book.saved())).read("xl/styles.xml"))
+        assert [int(own.get("numFmtId")) for own in styles.find("{*}cellXfs")][-3:] == [first, 49, first + 1]
+
+
+def test_a_chart_goes_with_its_own_parts_and_recalculation_is_asked_for():
+    book = made(lambda sheet: sheet.add_chart(BarChart()))
+    style, _ = book.package.add("xl/charts/chart1.xml", "chartStyle", "xl/charts/style{}.xml", "text/xml", "<a/>")
+    picture, _ = book.package.add("xl/charts/chart1.xml", "image", "xl/media/image{}.xml", "text/xml", "<a/>")
+    book.package.remove("xl/drawings/drawing1.xml", "rId1")
+    assert [book.package.has(part) for part in ("xl/charts/chart1.xml", style, picture)] == [False, False, True]
+    book = Book()
+    book.new_page("A")
+    book.package.recalculate_on_opening()
+    assert book.package.element(book.package.book).child("calcPr").attributes == {"fullCalcOnLoad": "1"}
+
+
+def test_values_alone_find_a_page_from_the_first_row_and_column():
+    marks = {fingerprint("Title"), fingerprint(1.5)}
+    assert imprint.by_value({(0, 0): "Title", (0, 2): 1.5, (2, 0): 1.5}, marks) == {(0, 0)}
+    assert imprint.by_value({(0, 0): 1.5, (0, 2): 1.5}, marks) == {(0, 0)}

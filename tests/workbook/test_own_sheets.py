@@ -2,7 +2,10 @@
 
 import hashlib
 import io
+import json
+import zipfile
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
@@ -11,14 +14,17 @@ import pytest
 import hginterop
 from hginterop.data.grammar import Grammar, Origin
 from hginterop.formats.files import parse
+from hginterop.formats.ooxml.fingerprints import unpacked
 from hginterop.formats.spreadsheet import Workbook
 from hginterop.formats.workbook import record, table
 from hginterop.formats.workbook.sorting import grouping_record, moved_candidate
+from hginterop.formats.workbook.summary_writing import summary_page
 from hginterop.formats.workbook.template import template
 from hginterop.options.files import ReadOptions, WriteOptions
 from tests.files.tables import OTSOFT, H, X, Y, read
-from tests.support import workbook
-from tests.workbook.solver import ROWS, beside, editing
+from tests.support import FIXTURES, workbook
+from tests.workbook.solver import ROWS, beside, cells, editing
+from tests.workbook.validity import faults
 
 NAMES = ("Max", "Dep")
 PLAIN = Grammar(NAMES, (2, 0.5), Origin())
@@ -226,6 +232,8 @@ def tableaux(text):
         ("x:a1,b2 y:a3,b4", "x:a1,b4 y:a3,b2", 1),
         ("x:a,b1 y:a,b2 z:a,c", "x:a y:a,b2 z:a,c,b3", None),
         ("y:e,f x:a1,b2 x:a3,b4", "y:e,f x:a1,b4 x:a3,b2", 2),
+        ("y:e,f,g x:a1,b2 x:a3,b4", "x:a1,b4 y:e,f,g x:a3,b2", 0),
+        ("x:a1,b2,c3 x:a4,b5 x:a6,b7", "x:a4,b5 x:a1,b7,c3 x:a6,b2", 2),
         ("x:a1,b2 x:a3,b4", "x:b4,a3 x:a1,b2", None),
         ("x:a1,b2 x:a3,b4", "x:a1,b5 x:a3,b4", None),
     ],
@@ -274,3 +282,46 @@ def test_who_set_the_weights_of_version_1():
     weights = {"p": {"A": 1.0}, "q": {"A": 1.0}, "r": {"A": 2.0}, "s": {"B": 1.0}}
     found = record.Record.from_json({"weights": weights, "remarks": {"p": {"A": ""}}, "row": {"A": 1.0}})
     assert [own.maker for own in found.grammars.values()] == ["fit", "row", "user", "user"]
+
+
+def test_the_grouping_is_recorded_as_in_a_stored_workbook():
+    path = FIXTURES / "version-2.xlsx"
+    stored = json.loads(cells(path)["hginterop", 1, 53].partition("|")[2][:-1])["grouping"]
+    found = grouping_record(hginterop.read(path))
+    assert {key: unpacked(own).tolist() for key, own in found.items()} == {
+        key: unpacked(own).tolist() for key, own in stored.items()
+    }
+
+
+def test_a_new_workbook_is_valid_and_compressed(tmp_path):
+    (path := tmp_path / "a.xlsx").write_bytes(template())
+    assert not faults(path)
+    archive = zipfile.ZipFile(path)
+    styles = ElementTree.fromstring(archive.read("xl/theme/theme1.xml")).find(".//{*}fmtScheme")
+    assert [len(own) for own in styles] == [3, 3, 3, 3]
+    assert sum(own.file_size for own in archive.infolist()) > 2 * path.stat().st_size
+
+
+def test_a_renamed_sheet_of_tableaux_keeps_its_summary():
+    book = built(PLAIN)
+    book["Tableaux"].title, book["hginterop"].title = "Mine", "hginterop notes"
+    assert read_back(book).grammars[0].weights == (2, 0.5)
+    book.copy_worksheet(book["Mine"])
+    assert read_back(book, sheet="Mine").grammars == ()
+
+
+def test_a_sort_is_asked_about_where_inputs_stand_on_first_rows():
+    book = built(PLAIN)
+    book["Tableaux"]["B4"], book["Tableaux"]["B6"] = "d", "b"
+    with pytest.raises(hginterop.AmbiguousError, match='row 4: the candidate "d" now stands under the input "x"'):
+        read_back(book)
+    assert read_back(book, moved_rows="accept").candidates == tuple("adcb")
+    book["Tableaux"]["A4"], book["Tableaux"]["A6"] = "x", "y"
+    assert read_back(book).candidates == tuple("adcb")
+
+
+@pytest.mark.parametrize("temperature", [0.5, 2.0])
+def test_a_temperature_and_notes_on_the_summary(temperature):
+    page = summary_page("Data", [replace(PLAIN, temperature=temperature)], {}, ["A note"])
+    assert [page.cells[row, 7][0] for row in (9, 10)] == ["Temperature", temperature]
+    assert [page.cells[row, 0][0] for row in (17, 19)] == ["What the run that wrote this sheet said", "A note"]

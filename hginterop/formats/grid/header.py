@@ -78,7 +78,7 @@ def find_header(grid: Grid, options: ReadOptions) -> Header | None:
 def _repeats(grid: Grid, header: Header, earlier: Header) -> bool:
     """Whether the same header stands over an earlier tableau, which had too few violations to be sure of."""
     candidates = np.count_nonzero(grid.codes[header.label, earlier.start : header.names_row])
-    return (header.headings, header.input) == (earlier.headings, earlier.input) and bool(candidates > 1)
+    return (header.headings, header.label) == (earlier.headings, earlier.label) and bool(candidates > 1)
 
 
 def require_header(grid: Grid, options: ReadOptions) -> Header:
@@ -147,13 +147,17 @@ class _Top:
         rows: list[int] = []
         for row in range(top + 1, min(top + SAMPLE_ROWS, self.height)):
             if not self.numeric[row]:
-                if rows and self.lead[row] >= max(self.last_text[top], 2):
+                if self.lead[row] >= max(self.last_text[top], 2) and self._over_numbers(row, rows):
                     break
             elif self.lead[row] < 0 or not vocabulary.is_weights(self.grid.text(row, self.lead[row])):
                 rows.append(row)
         # Without a single number, the rows that are shorter than the header may still be candidates.
         below = range(top + 1, min(top + SAMPLE_ROWS, self.height))
         return rows or [row for row in below if 0 < self.lead[row] < self.last_text[top] - 1]
+
+    def _over_numbers(self, row: int, others: list[int]) -> bool:
+        """Whether the row has text where the others have numbers, as a header does and a remark in the margin not."""
+        return bool((self.kinds[others][:, self.kinds[row] == TEXT] >= NUMBER).any())
 
     def _named_columns(self, top: int) -> tuple[dict[str, int], int | None]:
         """The columns that headings such as Input and Output, or the user, give a role, and the headings' row."""
