@@ -37,6 +37,14 @@ class HGInteropError(ValueError):
         self.message = message
         self.place = place
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it reaches the parent of a worker process, whatever a subclass's constructor takes."""
+        return _rebuilt, (type(self), self.args), vars(self)
+
+
+def _rebuilt(cls: type[HGInteropError], args: tuple[object, ...]) -> HGInteropError:
+    return cls.__new__(cls, *args)
+
 
 @dataclass(frozen=True)
 class Choice:

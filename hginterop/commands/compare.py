@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from hginterop.commands import shared
 from hginterop.extending.commands import Command, Request
 from hginterop.extending.hooks import hookimpl
-from hginterop.options.analyses import FOLD_BY, FOLDS, CompareOptions, FoldOptions
+from hginterop.options.analyses import CompareOptions, FoldOptions
 from hginterop.options.fitting import FitOptions
 from hginterop.options.models import ModelOptions
 
@@ -28,8 +28,7 @@ hginterop compare first.txt second.txt --model maxent --without Dep
 hginterop compare tableaux.xlsx --folds 5 --by input --prior-sds 1,3,10"""
 
     def run(self, request: Request) -> Report:
-        from hginterop.analysis.compare.comparison import compare_all
-        from hginterop.analysis.compare.cross_validation import validate_all
+        from hginterop.analysis.compare.comparison import compare_all, validated
         from hginterop.extending.formats import Outline
         from hginterop.report.build.comparison import comparison_report
         from hginterop.report.build.fitting import CHARTS
@@ -37,14 +36,7 @@ hginterop compare tableaux.xlsx --folds 5 --by input --prior-sds 1,3,10"""
         backends, own, folding = shared.backends(request), request.options(CompareOptions), request.options(FoldOptions)
         request.expect(Outline(request.data, len(backends), CHARTS))
         result = compare_all(request.files, backends, request.options(FitOptions), own.without, not own.no_tests)
-        if folding == FoldOptions():
-            return comparison_report(result)
-        folds, by = FOLDS if folding.folds is None else folding.folds, folding.by or FOLD_BY
-        validations = [
-            validate_all(fits.data, backends, fits.options, folds, by, folding.prior_sds, folding.prior_means)
-            for fits in result.sets
-        ]
-        return comparison_report(result, validations)
+        return comparison_report(validated(result, backends, folding))
 
 
 @hookimpl

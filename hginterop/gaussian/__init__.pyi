@@ -1,11 +1,11 @@
 from .dominance import undominated as undominated
 from .dominance import winning_prices as winning_prices
+from .precision import Reals as Reals
 from .sampled.chances import win_chances as win_chances
 from .sampled.clipped import ClippedContest as ClippedContest
 from .sampled.contest import Contest as Contest
 from .sampled.contest import lowest as lowest
 from .sampled.linear import LinearContest as LinearContest
 from .sampled.sampling import Average as Average
-from .sampled.sampling import Reals as Reals
 from .sampled.sampling import average as average
 from .sampled.sampling import normal_points as normal_points

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from hginterop.errors import HGInteropError
 from hginterop.options import kinds
-from hginterop.options.declaring import Options, option
+from hginterop.options.declaring import Option, Options, option
 from hginterop.options.naming import named
 
 FOLDS, FOLD_BY = 5, "token"
+MOST = 20
 
 
 @dataclass(frozen=True)
@@ -56,4 +57,7 @@ class ExplainOptions(Options):
 class DiagnoseOptions(Options):
     heading = "diagnosing"
 
-    most: int = option(20, "the most changes, pairs of each, and squares to test and list")
+    most: int = option(MOST, "the most changes, pairs of each, and squares to test and list")
+
+
+FIT = Option("fit", False, "use fitted weights, as is done anyway if the file has none", group="fitting")

@@ -95,7 +95,7 @@ class Telling(Bare):
 )
 def test_of_a_long_tableau_the_likeliest_are_worked_through(size, asked, worked):
     marks = np.outer(np.arange(size)[::-1], np.ones(size - 1))
-    result = hginterop.explain(tableaux([marks]), 1, np.full(size - 1, 0.01), Telling, candidates=asked)
+    result = hginterop.explain(tableaux([marks]), 1, np.full(size - 1, 0.01), Telling, candidate=asked)
     assert [steps.candidate for steps in result.steps] == list(worked)
     for row, steps in zip(worked, result.steps, strict=True):
         first = list(worked) if asked else []
@@ -158,7 +158,7 @@ def test_the_tableau_is_found_by_its_input_or_number(wanted, lead):
         ("/ta/", {}, "different tableaux, numbers 4, 5[.]"),
         ("3", {}, 'no input "3". To pick one by its number'),
         ("/pata/", {}, 'Did you mean "/pat/"'),
-        (1, {"candidates": "z"}, '/pat/ has no candidate "z"'),
+        (1, {"candidate": "z"}, '/pat/ has no candidate "z"'),
         (1, {"fit": hginterop.FitOptions()}, "not both"),
     ],
 )
@@ -172,7 +172,7 @@ def test_without_weights_the_whole_file_is_fitted_first(tmp_path):
     result = hginterop.explain(data, 2)
     assert [own.logit for own in result.binary.values()] == approx([math.log(3)] * 3)
     assert result.notes[0].startswith("There are no weights, so each model was first fitted")
-    bounded = hginterop.explain(data, 2, models="maxent", fit=hginterop.FitOptions(max_weight=0.5))
+    bounded = hginterop.explain(data, 2, models="maxent", max_weight=0.5)
     assert (bounded.binary["maxent"].logit, bounded.notes[0][:10]) == (approx(0.5), "Each model")
     marked = ["0.500000?" in run("explain", saved(data, tmp_path), "--tableau", k).out for k in (2, 3)]
     assert marked == [False, True]

@@ -13,7 +13,7 @@ import numpy as np
 
 from hginterop.analysis.backends import Model
 from hginterop.analysis.compare.constraint_tests import ConstraintTest, constraint_tests, obstacle
-from hginterop.analysis.compare.cross_validation import FOLDS, Validation, validate_all
+from hginterop.analysis.compare.cross_validation import Validation, validate_all
 from hginterop.analysis.fit.fitting import Fits, fit_each
 from hginterop.analysis.fit.optimum import NoFitError
 from hginterop.analysis.fit.result import LEVEL_AIC, Fitted
@@ -23,6 +23,7 @@ from hginterop.analysis.keywords import Keywords
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
+from hginterop.options.analyses import FOLD_BY, FOLDS, CompareOptions, FoldOptions
 from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
 from hginterop.options.fitting import FitOptions
@@ -53,7 +54,7 @@ class Entry:
         return self.fitted.title + (f" ({self.constraints})" if self.constraints else "")
 
 
-@documented(FitOptions, ModelOptions, ReadOptions)
+@documented(CompareOptions, FoldOptions, FitOptions, ModelOptions, ReadOptions)
 def compare(
     what: Data | Sequence[Data] | Sequence[Fitted],
     models: Model | Iterable[Model] = (),
@@ -73,23 +74,29 @@ def compare(
     A model's own options are keywords too.
     """
     items: list[Any] = list(what) if isinstance(what, list | tuple) and what else [what]
-    validating = folds is not None or by is not None or np.size(prior_sds) + np.size(prior_means) > 0
+    folding = FoldOptions.among({"folds": folds, "by": by, "prior_sds": prior_sds, "prior_means": prior_means})
     if all(isinstance(item, Fitted) for item in items):
-        if models or without or validating or keywords:
+        if models or without or folding != FoldOptions() or keywords:
             raise HGInteropError("these models are fitted already. To choose models or options, give the tableaux.")
         result = Comparison(_as_sets(items), tests=not no_tests)
     else:
         given = Keywords.sorted(models, keywords)
         backends, files = given.backends(), [as_tableaux(item, given.reading) for item in items]
-        result = compare_all(files, backends, given.fitting, without, tests=not no_tests)
-        if validating:
-            split = FOLDS if folds is None else folds, by or "token"
-            validations = [
-                validate_all(fits.data, backends, fits.options, *split, prior_sds, prior_means) for fits in result.sets
-            ]
-            result = Comparison(result.sets, result.tested, validations)
+        result = validated(compare_all(files, backends, given.fitting, without, tests=not no_tests), backends, folding)
     tell(result.notes)
     return result
+
+
+def validated(result: "Comparison", backends: Sequence[Backend], folding: FoldOptions) -> "Comparison":
+    """With each constraint set cross-validated, if any option asks for that."""
+    if folding == FoldOptions():
+        return result
+    folds, by = FOLDS if folding.folds is None else folding.folds, folding.by or FOLD_BY
+    validations = [
+        validate_all(fits.data, backends, fits.options, folds, by, folding.prior_sds, folding.prior_means)
+        for fits in result.sets
+    ]
+    return Comparison(result.sets, result.tested, validations)
 
 
 def _as_sets(fitted: Sequence[Fitted]) -> list[Fits]:

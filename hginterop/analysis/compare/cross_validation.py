@@ -20,6 +20,7 @@ from hginterop.data.scored import log_likelihood
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
 from hginterop.extending.models import Backend
+from hginterop.options.analyses import FOLD_BY, FOLDS, FoldOptions
 from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
 from hginterop.options.fitting import FitOptions, OneOrEach
@@ -31,7 +32,7 @@ from hginterop.progress import task
 if TYPE_CHECKING:
     import pandas as pd
 
-FOLDS, MOST_FOLDS = 5, 1000
+MOST_FOLDS = 1000
 MOST_TOKENS = 10**9
 """NumPy's limit for dealing tokens without replacement."""
 RULED_OUT = 1e-6
@@ -74,13 +75,13 @@ class Validation:
         return pd.DataFrame(list(map(vars, self.trials)))
 
 
-@documented(FitOptions, ModelOptions, ReadOptions, omit=["intervals", "level"])
+@documented(FoldOptions, FitOptions, ModelOptions, ReadOptions, omit=["intervals", "level"])
 def cross_validate(
     data: Data,
     models: Model | Iterable[Model] = (),
     *,
     folds: int = FOLDS,
-    by: str = "token",
+    by: str = FOLD_BY,
     prior_sds: Sequence[float] = (),
     prior_means: Sequence[float] = (),
     **keywords: Any,

@@ -23,6 +23,7 @@ from hginterop.analysis.keywords import Keywords
 from hginterop.analysis.scales import LOGIT, SCALES, Scale
 from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import HGInteropError
+from hginterop.options.analyses import MOST, DiagnoseOptions
 from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
 from hginterop.options.fitting import FitOptions
@@ -32,10 +33,10 @@ from hginterop.progress import task
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST, MOST_LISTED = 20, 10_000
+MOST_LISTED = 10_000
 
 
-@documented(FitOptions, ModelOptions, ReadOptions)
+@documented(DiagnoseOptions, FitOptions, ModelOptions, ReadOptions)
 def diagnose(data: Data, models: Model | Iterable[Model] = (), *, most: int = MOST, **keywords: Any) -> "Diagnosis":
     """Fit each model, and test uniformity. `most` limits the changes, the pairs of each, and the squares listed.
 

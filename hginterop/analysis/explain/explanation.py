@@ -23,13 +23,11 @@ from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
 from hginterop.extending.models import Backend, Working
+from hginterop.options.analyses import FIT, ExplainOptions
 from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
 from hginterop.options.fitting import FitOptions
-from hginterop.options.kinds import TEXTS
 from hginterop.options.models import ModelOptions
-from hginterop.options.naming import named
-from hginterop.options.numbers import parse_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -115,7 +113,7 @@ class Explanation:
         return pd.concat(frames, ignore_index=True)
 
 
-@documented(FitOptions, ModelOptions, ReadOptions)
+@documented(ExplainOptions, FitOptions, ModelOptions, ReadOptions)
 def explain(
     data: Data,
     input: str | int | None = None,
@@ -124,29 +122,22 @@ def explain(
     *,
     tableau: int | None = None,
     candidate: str | Sequence[str] = (),
-    fit: bool | FitOptions | None = None,
-    candidates: Sequence[str] = (),
-    reading: ReadOptions | None = None,
+    fit: bool = False,
     **keywords: Any,
 ) -> Explanation:
     """Explain the tableau with that `input`, or with the number `tableau`, counting from 1.
 
     `weights` are as for `score`. With none, or with `fit` or any option of a fit, each model is first fitted.
     `candidate` is one or more to work through first. A model's own options are keywords too.
-    `fit`, `reading` and `candidates` take the same options whole, as a command has them.
     """
-    if input is not None and tableau is not None:
-        raise HGInteropError(f"give {named('input')} or {named('tableau')}, not both")
+    which = ExplainOptions.among({"input": input, "tableau": tableau, "candidate": candidate})
     given = Keywords.sorted(models, keywords)
-    given = replace(
-        given, fitting=fit if isinstance(fit, FitOptions) else given.fitting, reading=reading or given.reading
-    )
     # The options for reading apply to a file of weights too, so they may come with tableaux.
     whole = data if isinstance(data, Tableaux) else as_tableaux(data, given.reading)
-    index, notes = find_tableau(whole, input if tableau is None else parse_whole(tableau, "a tableau's number"))
+    index, notes = find_tableau(whole, input if tableau is None else which.tableau)
     chosen = whole.take([index])
-    asked = find_candidates(chosen, [*TEXTS.parse(candidate), *TEXTS.parse(candidates)])
-    fit = fit or given.fitting != FitOptions()
+    asked = find_candidates(chosen, which.candidate)
+    fit = FIT.parse(fit) or given.fitting != FitOptions()
     if fit and weights is not None:
         raise HGInteropError("give weights, or ask for a fit, but not both")
     if fit or (weights is None and not whole.grammars and whole.frequencies.any()):

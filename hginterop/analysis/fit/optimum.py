@@ -1,7 +1,6 @@
 """What is known of the best weights, however they were found."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
 
@@ -26,10 +25,6 @@ class NoFitError(HGInteropError):
         super().__init__(message)
         self.rows = rows
         """Those candidates."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """An exception is rebuilt from its message alone, unless it says otherwise."""
-        return type(self), (self.message, self.rows)
 
 
 class ConvergenceError(HGInteropError):

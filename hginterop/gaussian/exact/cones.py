@@ -24,7 +24,7 @@ from scipy.special import erfcx
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.gaussian.exact.faces import Lattice, Level
 from hginterop.gaussian.exact.hull import generic
-from hginterop.gaussian.sampled.sampling import Reals
+from hginterop.gaussian.precision import Reals
 
 SINGLE = 1e-5
 """At this accuracy or a coarser one, single precision is enough."""

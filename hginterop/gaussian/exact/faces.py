@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from hginterop.data.arrays import Bools, Floats, Ints
-from hginterop.gaussian.sampled.sampling import Reals
+from hginterop.gaussian.precision import Reals
 
 Array = TypeVar("Array", bound=Reals)
 _INSIDE = 1e-11

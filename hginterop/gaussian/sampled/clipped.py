@@ -4,8 +4,8 @@ import numpy as np
 
 from hginterop.data.arrays import Bools, Floats
 from hginterop.gaussian.dominance import row_sums, undominated, winning_prices
+from hginterop.gaussian.precision import Reals
 from hginterop.gaussian.sampled.contest import Contest, lowest
-from hginterop.gaussian.sampled.sampling import Reals
 
 
 class ClippedContest(Contest):

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from hginterop.data.arrays import Bools, Floats, Ints
-from hginterop.gaussian.sampled.sampling import Average, Draws, Integrand, Reals, average, normal_points
+from hginterop.gaussian.precision import Reals
+from hginterop.gaussian.sampled.sampling import Average, Draws, Integrand, average, normal_points
 
 _PILOT = 12
 _MANY_ROWS = 24

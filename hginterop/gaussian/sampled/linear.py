@@ -6,8 +6,9 @@ from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.gaussian.exact.cones import Cones
 from hginterop.gaussian.exact.hull import frames, vertices
 from hginterop.gaussian.exact.polytopes import polytopes, walls
+from hginterop.gaussian.precision import Reals
 from hginterop.gaussian.sampled.contest import Contest, lowest
-from hginterop.gaussian.sampled.sampling import Average, Draws, Integrand, Reals, average, normal_points
+from hginterop.gaussian.sampled.sampling import Average, Draws, Integrand, average, normal_points
 from hginterop.gaussian.sampled.tilting import cone_draws
 
 _MOST_WALLS = 2e6

@@ -5,16 +5,14 @@ from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from hginterop.data.arrays import Floats, Ints
+from hginterop.gaussian.precision import Reals
 from hginterop.gaussian.sampled import sobol
 from hginterop.gaussian.threads import in_threads
 from hginterop.progress import task
 
-Reals = NDArray[np.floating[Any]]
-"""An array in single or double precision."""
 Integrand = Callable[[Reals], Reals]
 """Given points (dimensions × points), the sum over them of each quantity."""
 

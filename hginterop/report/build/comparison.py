@@ -125,9 +125,9 @@ def validation_report(result: Validation) -> Report:
     )
 
 
-def comparison_report(result: Comparison, validations: Sequence[Validation] = ()) -> Report:
+def comparison_report(result: Comparison) -> Report:
     """The tableaux and weights are those of the first constraint set that has a fit."""
-    first, validations = next(fits for fits in result.sets if fits.fitted), validations or result.validations
+    first, validations = next(fits for fits in result.sets if fits.fitted), result.validations
     by_model: dict[str, Fitted] = {}
     for fits in result.sets:
         if fits.data is first.data and fits.spec.left_out == first.spec.left_out:
