@@ -13,8 +13,8 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, HGInteropError, column_letters
 from hginterop.extending.formats import grammars_to_write
 from hginterop.formats.grid.table import Grid
-from hginterop.formats.praat.objects import is_praat
-from hginterop.formats.sheets import Sheets, is_spreadsheet
+from hginterop.formats.sheets import Sheets
+from hginterop.formats.signatures import is_praat, is_spreadsheet
 from hginterop.formats.text import text_grid
 from hginterop.report.build.reading import summary
 from hginterop.report.build.scoring import tableau_table

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from hginterop.errors import HGInteropError
 from hginterop.formats.cells import decimal_mark, has_digits, number, typed_number
 from hginterop.formats.grid.table import Grid
+from hginterop.formats.signatures import is_spreadsheet
 from hginterop.formats.text import text_grid
 
 
 def grids_of(content: bytes, name: str) -> Iterator[Grid]:
-    from hginterop.formats.sheets import Sheets, is_spreadsheet
-
     if is_spreadsheet(content):
+        from hginterop.formats.sheets import Sheets
+
         sheets = Sheets(content, name)
         yield from (grid for grid in map(sheets.grid, sheets.visible) if grid.height)
     else:

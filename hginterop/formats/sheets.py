@@ -20,18 +20,14 @@ from hginterop.formats.cells import DATE, UNCOMPUTED, Cell, error_cell
 from hginterop.formats.grid.table import Codes, DistinctCells, Grid
 from hginterop.formats.ooxml.package import Package
 from hginterop.formats.ooxml.scanning import SheetXML
+from hginterop.formats.signatures import OLE, ZIP
 
-ZIP, OLE = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 _ROOMY = 2_000_000
 """The reader keeps the whole rectangle of a sheet in memory. A sparse one larger than this is squeezed first."""
 _ODS_GAP = re.compile(
     r'(table:number-rows-repeated=")\d{4,}(?="[^>]*>(?:\s*<table:table-cell[^>]*/>)*\s*</table:table-row>)'
     r'|(table:number-columns-repeated=")\d{3,}(?="[^>]*/>)'
 )
-
-
-def is_spreadsheet(content: bytes) -> bool:
-    return content.startswith((ZIP, OLE))
 
 
 @contextmanager

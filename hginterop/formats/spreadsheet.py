@@ -18,7 +18,8 @@ from hginterop.formats.grid.parse import read_grid, without_comments
 from hginterop.formats.grid.roles import row_anchors
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.ooxml.imprint import RECORD
-from hginterop.formats.sheets import Sheets, is_spreadsheet
+from hginterop.formats.sheets import Sheets
+from hginterop.formats.signatures import is_spreadsheet
 from hginterop.formats.workbook.record import Record, stored
 from hginterop.formats.workbook.sorting import moved_candidate
 from hginterop.formats.workbook.summary_reading import EARLIER, SUMMARY, Summary, is_summary
@@ -116,8 +117,9 @@ class Workbook(Format):
     def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
         sheets = Sheets(content, name)
         sheet = _sheet_name(sheets, options)
-        grid, summary = sheets.grid(sheet), summary_of(sheets, sheet)
-        ours = _our_sheets(summaries(sheets) | ({sheet: summary} if summary else {}))
+        grid, found = sheets.grid(sheet), summaries(sheets)
+        summary = found.get(sheet) or summary_of(sheets, sheet)
+        ours = _our_sheets(found | ({sheet: summary} if summary else {}))
         others = tuple(
             f"sheet {other}: another sheet" for other in sheets.names if other != sheet and other not in ours
         )

@@ -18,7 +18,7 @@ from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.delimited import SEPARATORS, separator_of, split
 from hginterop.formats.grid.parse import read_grid
 from hginterop.formats.grid.table import Grid
-from hginterop.formats.praat.objects import is_praat
+from hginterop.formats.signatures import is_praat, is_spreadsheet
 from hginterop.options.files import ReadOptions, WriteOptions
 from hginterop.options.naming import named
 
@@ -29,7 +29,7 @@ TOOL_RESULTS = "|weights| after optimization"
 """What the MaxEnt Grammar Tool prints over its weights."""
 
 _OWN_TEXT = re.compile(rb"(?:\t\t\t[^\r\n]+\r\n){2}")
-_OTHER_KINDS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"<!DOCTYPE", b"<?xml", b"<html")
+_OTHER_KINDS = (b"%PDF", b"{\\rtf", b"<!DOCTYPE", b"<?xml", b"<html")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
@@ -67,7 +67,7 @@ class OTSoftText(Format):
         start = content[:2048]
         wide = start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\t\0" in start or b",\0" in start
         binary = not wide and _CONTROL.search(start)
-        return not (binary or start.startswith(_OTHER_KINDS) or is_praat(content))
+        return not (binary or start.startswith(_OTHER_KINDS) or is_spreadsheet(content) or is_praat(content))
 
     def read(self, content: bytes, name: str, options: ReadOptions) -> Tableaux:
         if TOOL_RESULTS.encode() in content:

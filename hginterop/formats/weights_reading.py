@@ -18,8 +18,7 @@ from hginterop.formats.grid.labels import unguarded
 from hginterop.formats.grid.signs import signed
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.lists import Listing, grids_of
-from hginterop.formats.praat.objects import is_praat
-from hginterop.formats.sheets import is_spreadsheet
+from hginterop.formats.signatures import is_praat, is_spreadsheet
 from hginterop.formats.stored_settings import check_version, with_settings
 from hginterop.formats.text import TOOL_RESULTS
 from hginterop.formats.weights import FIRST_WORDS

@@ -6,7 +6,8 @@ from hginterop.data.scored import Scored
 from hginterop.data.tableaux import Tableaux
 from hginterop.extending.formats import Format, Outline, Written
 from hginterop.extending.hooks import hookimpl
-from hginterop.formats.praat.objects import COMPANION, is_praat
+from hginterop.formats.praat.objects import COMPANION
+from hginterop.formats.signatures import is_praat
 from hginterop.options.files import ReadOptions, WriteOptions
 
 

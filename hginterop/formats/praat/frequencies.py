@@ -10,7 +10,8 @@ import numpy as np
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
 from hginterop.formats.grid.labels import ARROW, untagged, with_overt_forms
-from hginterop.formats.praat.objects import Frequencies, is_praat, objects
+from hginterop.formats.praat.objects import Frequencies, objects
+from hginterop.formats.signatures import is_praat
 from hginterop.options.naming import named
 
 _Owner = int | str | None

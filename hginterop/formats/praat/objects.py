@@ -6,7 +6,8 @@ from hginterop.data.arrays import Floats
 from hginterop.errors import Place
 from hginterop.formats import size_limits
 from hginterop.formats.grid.labels import ARROW
-from hginterop.formats.praat.tokens import BINARY, BinaryTokens, TextTokens, Tokens
+from hginterop.formats.praat.tokens import BinaryTokens, TextTokens, Tokens
+from hginterop.formats.signatures import BINARY_PRAAT
 
 COMPANION = ".PairDistribution"
 """The suffix of the file of frequencies that we write beside a grammar."""
@@ -36,15 +37,9 @@ class Frequencies:
     notes: tuple[str, ...] = ()
 
 
-def is_praat(content: bytes) -> bool:
-    """Whether it is a binary Praat file, or a text one in any encoding."""
-    first = content[:400].replace(b"\0", b"").lstrip().replace(b"\r", b"\n").partition(b"\n")[0]
-    return content.startswith(BINARY) or b"ooTextFile" in first
-
-
 def objects(content: bytes, name: str) -> tuple[list[OTGrammar], list[Frequencies], str]:
     """A file's grammars and frequencies, and our comment if it has one."""
-    tokens = (BinaryTokens if content.startswith(BINARY) else TextTokens)(content, name)
+    tokens = (BinaryTokens if content.startswith(BINARY_PRAAT) else TextTokens)(content, name)
     grammars, frequencies = [], []
     kind, label = tokens.kind(), ""
     several = kind == "Collection"

@@ -11,12 +11,12 @@ from hginterop.data.arrays import Floats
 from hginterop.errors import HGInteropError, Place
 from hginterop.formats import size_limits
 from hginterop.formats.decode import decode
+from hginterop.formats.signatures import BINARY_PRAAT
 
 STRATEGIES = (
     *("OptimalityTheory", "HarmonicGrammar", "LinearOT", "ExponentialHG", "MaximumEntropy", "PositiveHG"),
     "ExponentialMaximumEntropy",
 )
-BINARY = b"ooBinaryFile"
 COMMENT = "! hginterop "
 
 # Words and comments are skipped. A run of whole numbers on one line is one match, which makes large grammars quick.
@@ -177,7 +177,7 @@ class BinaryTokens(Tokens):
     binary = True
 
     def __init__(self, content: bytes, name: str) -> None:
-        self.name, self._content, self._at = name, content, len(BINARY)
+        self.name, self._content, self._at = name, content, len(BINARY_PRAAT)
 
     def _bytes(self, size: int, what: str) -> bytes:
         self._at += size
