@@ -159,7 +159,7 @@ def test_the_tableau_is_found_by_its_input_or_number(wanted, lead):
         ("3", {}, 'no input "3". To pick one by its number'),
         ("/pata/", {}, 'Did you mean "/pat/"'),
         (1, {"candidate": "z"}, '/pat/ has no candidate "z"'),
-        (1, {"fit": hginterop.FitOptions()}, "not both"),
+        (1, {"fit": True}, "not both"),
     ],
 )
 def test_a_choice_that_picks_no_one_tableau_is_refused(wanted, options, complaint):
