@@ -10,7 +10,7 @@ survivors change nothing that a test could see.
 
 Each mutation is made in a temporary copy of the project, with no corpus beside it, and meets the tests that reach its
 line. A timeout counts as caught. Tests of the page, the launchers and installation, and those that need another
-program, are left out, which can only lower the count. The copies load this file as a pytest plugin. Needs POSIX.
+program, are left out, which can only lower the count. It needs a POSIX system.
 """
 
 import argparse
@@ -22,6 +22,7 @@ import hashlib
 import importlib.util
 import itertools
 import json
+import multiprocessing
 import os
 import random
 import re
@@ -40,6 +41,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import coverage
 import platformdirs
 import pytest
 
@@ -49,6 +51,10 @@ SLOW = 1.0
 """Seconds beyond which a test waits until all the quicker ones have passed."""
 MEMORY = 6 << 30
 """Bytes that a mutant may take."""
+PASSED = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+FORKS = multiprocessing.get_context("forkserver")
+LIBRARIES = ["coverage", "hypothesis", "mpmath", "openpyxl", "pandas", "pytest", "scipy.stats"]
+"""Loaded once, before each run is forked. They take longer to import than most mutations take to catch."""
 
 NAMED = {
     "the verdicts swapped": (r'"is rejected"(.*)"is not rejected"', r'"is not rejected"\1"is rejected"'),
@@ -103,6 +109,7 @@ def _in_annotation(node: Any) -> bool:
 
 def drawn(sources: dict[str, str], seed: int) -> Iterator[Mutation]:
     """One mutation of each place, in random order."""
+    # Imported here, since each run of the tests loads this file again.
     from cosmic_ray.ast import ast_nodes, get_ast
     from cosmic_ray.mutating import mutate_code
     from cosmic_ray.operators.provider import OperatorProvider
@@ -209,7 +216,7 @@ class Copies:
         cached = platformdirs.user_cache_path("hginterop-mutations", ensure_exists=True) / f"{key.hexdigest()}.json"
         if not cached.exists():
             with self._borrowed() as project:
-                if not _passes(project, [file], {"record": str(cached)}):
+                if not _passes(project, [file], Recorder(cached)):
                     sys.exit(f"{file} fails with no mutation:\n{(project.parent / 'log').read_text()}")
         return [Reach(*row) for row in json.loads(cached.read_text())]
 
@@ -219,7 +226,7 @@ class Copies:
         limits = {reach.test: 30 + 5 * max(r.seconds for r in tests if r.file == reach.file) for reach in tests}
         with self._borrowed() as project:
             _rewrite(project / mutation.file, mutation.after)
-            passed = _passes(project, sorted({reach.file for reach in tests}), {"limits": limits})
+            passed = _passes(project, sorted({reach.file for reach in tests}), Runner(limits))
             _rewrite(project / mutation.file, mutation.before)
         return not passed
 
@@ -230,40 +237,42 @@ def _rewrite(path: Path, source: str) -> None:
     Path(importlib.util.cache_from_source(str(path))).unlink(missing_ok=True)
 
 
-def _passes(project: Path, files: Sequence[str], orders: dict[str, Any]) -> bool:
-    (project.parent / "orders.json").write_text(json.dumps(orders))
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join([str(project), str(project / "benchmarks")]),
-        "PATH": str(Path(sys.executable).parent),
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    command = [sys.executable, "-m", "pytest", "-xq", "--tb=line", "-p", "mutations", "-p", "no:cacheprovider"]
-    command += [f"--basetemp={project.parent / 'temporary'}", *files]
-    with (project.parent / "log").open("w") as log:
-        tests = subprocess.Popen(command, cwd=project, env=environment, stdout=log, stderr=log, start_new_session=True)
-        try:
-            return tests.wait() in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(tests.pid, signal.SIGKILL)  # A test that timed out may have left a child behind.
+def _passes(project: Path, files: Sequence[str], plugin: "Recorder | Runner") -> bool:
+    tests = FORKS.Process(target=_run_tests, args=(project, files, plugin))
+    tests.start()
+    try:
+        tests.join()
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(tests.pid, signal.SIGKILL)  # A test that timed out may have left a child behind.
+    return tests.exitcode in PASSED
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    origin = importlib.util.find_spec("hginterop")
-    assert origin and Path(origin.origin or "").is_relative_to(ROOT), "the copy's code is not what is imported"
+def _run_tests(project: Path, files: Sequence[str], plugin: "Recorder | Runner") -> None:
+    """In a process of its own."""
+    os.setsid()
+    os.chdir(project)
+    sys.path.insert(0, str(project))
+    os.environ.update(PYTHONPATH=str(project), PATH=str(Path(sys.executable).parent))
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-    orders = json.loads((ROOT.parent / "orders.json").read_text())
-    config.pluginmanager.register(Recorder(Path(orders["record"])) if "record" in orders else Runner(orders["limits"]))
+    with (project.parent / "log").open("w") as log:
+        os.dup2(log.fileno(), sys.stdout.fileno())
+        os.dup2(log.fileno(), sys.stderr.fileno())
+    origin = importlib.util.find_spec("hginterop")
+    assert origin and Path(origin.origin or "").is_relative_to(project), "the copy's code is not what is imported"
+    options = ["-xq", "--tb=line", "-p", "no:cacheprovider", f"--basetemp={project.parent / 'temporary'}"]
+    sys.exit(int(pytest.main([*options, *files], plugins=[plugin])))
 
 
 class Recorder:
     """Notes the lines that each test runs. What a fixture runs counts for the whole file, which may share it."""
 
     def __init__(self, path: Path) -> None:
-        import coverage
-
         self.path, self.seconds = path, dict[str, float]()
-        self.coverage = coverage.Coverage(data_file=None, include=[f"{ROOT}/hginterop/*"], config_file=False)
+
+    def pytest_sessionstart(self) -> None:
+        self.project = Path.cwd()
+        self.coverage = coverage.Coverage(data_file=None, include=[f"{self.project}/hginterop/*"], config_file=False)
         self.coverage.start()
         self.coverage.switch_context("fixtures")
 
@@ -282,9 +291,9 @@ class Recorder:
         data, rows = self.coverage.get_data(), []
         for test, seconds in self.seconds.items():
             data.set_query_contexts(["^fixtures$", f"^{re.escape(test)}$"])
-            lines = {Path(file).relative_to(ROOT).as_posix(): data.lines(file) for file in data.measured_files()}
+            lines = {os.path.relpath(file, self.project): data.lines(file) for file in data.measured_files()}
             rows.append([test, seconds, {file: own for file, own in lines.items() if own}])
-        if exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        if exitstatus in PASSED:
             self.path.write_text(json.dumps(rows))
 
 
@@ -293,6 +302,8 @@ class Runner:
 
     def __init__(self, limits: dict[str, float]) -> None:
         self.limits = limits
+
+    def pytest_sessionstart(self) -> None:
         faulthandler.dump_traceback_later(120, exit=True, file=sys.__stdout__ or 1)
 
     @pytest.hookimpl(trylast=True)
@@ -313,8 +324,10 @@ def main() -> None:
     parser.add_argument("--tests", nargs="+", default=["tests", "plugins"], help="only the tests in these paths")
     parser.add_argument("--named", action="store_true", help="make the eight changes of NAMED, one at a time")
     options = parser.parse_args()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    FORKS.set_forkserver_preload(LIBRARIES)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.jobs) as pool:
-        copies = Copies(Path(folder), options.jobs)
+        copies = Copies(Path(folder).resolve(), options.jobs)
 
         def within(paths: Sequence[str]) -> list[str]:
             return [
