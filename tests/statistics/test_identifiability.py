@@ -10,6 +10,8 @@ from scipy.special import expit, logit
 from scipy.stats import norm
 
 import hginterop
+from hginterop.analysis.fit import separation
+from hginterop.analysis.fit.cones import strictly_inside
 from tests.statistics import peers
 from tests.statistics.backends import Curved, Linear
 from tests.statistics.samples import MODELS, contests, printed_rows, saved, tableaux
@@ -239,3 +241,12 @@ def test_a_categorical_language_is_matched_by_weights_that_all_grow(model):
     assert fit.statuses[:2] == ("unbounded", "unbounded")
     assert fit.weights / fit.weights[1] == approx([2, 1, 0])
     assert fit.probabilities[::2] == approx(1, abs=4e-7)
+
+
+def test_one_proof_that_a_candidate_is_hopeless_serves_wherever_it_recurs(monkeypatch):
+    fit, solved = hginterop.fit(contests(np.eye(2), [[10, 0]] * 2)), []
+    monkeypatch.setattr(separation, "strictly_inside", lambda *rows: solved.append(1) or strictly_inside(*rows))
+    wugs = tableaux([[[0, 0], [1, 1], [2 + k, 2 + k]] for k in range(20)])
+    assert not fit.predict(wugs).undetermined.any()
+    assert not fit.predict(wugs).undetermined.any()
+    assert len(solved) == 1

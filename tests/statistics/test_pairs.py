@@ -1,11 +1,12 @@
 """The pairs and squares that a diagnosis finds, against a search of every two contexts, and their intervals."""
 
 import math
-from collections import defaultdict
-from itertools import combinations, product
+from collections import Counter, defaultdict
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
+from pandas.testing import assert_frame_equal
 from pytest import approx
 from scipy.linalg import null_space, orth
 from scipy.special import logit, softmax
@@ -372,3 +373,69 @@ def test_in_a_file_with_too_many_pairs_the_most_frequent_contexts_are_searched()
 def test_the_number_to_list_is_checked(most):
     with pytest.raises(hginterop.HGInteropError):
         hginterop.diagnose(contests([[1]], [[3, 1]]), "maxent", most=most)
+
+
+def test_fractions_are_told_apart_however_close_and_summed_exactly():
+    """The steps of 1/3 and of 1/7 each recur, but for one that is off by a billionth."""
+    sizes = [1 / 3, 2 / 3, 1 / 16, 1 / 16 + 1 / 3, 5 / 7, 6 / 7, 1 / 13, 1 / 13 + 1 / 7, 0.5, 0.5 + 1 / 7 + 1e-9]
+    rows = [[size, 1 + k // 2, 3 + 2 * (k // 2), 7 + 3 * (k // 2)] for k, size in enumerate(sizes)]
+    frame = hginterop.diagnose(contests(rows, [[20, 10]] * 10), "maxent").to_frame()
+    assert frame.change.value_counts().to_dict() == {"A +0.3333": 2, "A +0.1429": 2}
+
+
+def test_the_diagonal_of_simpler_squares_is_no_edge():
+    """A cube in four constraints has 24 faces, and 48 + 12 squares with an edge across two. None is across three."""
+    rows = [[9, 5, 7, *corner] for corner in product((0, 1), repeat=4)]
+    frame = hginterop.diagnose(contests(rows, [[20 + k, 10] for k in range(16)]), "maxent", most=500).squares_frame()
+    widths = [(row.across.count("1"), row.down.count("1")) for row in frame.itertuples()]
+    assert Counter(widths) == {(1, 1): 24, (1, 2): 48, (2, 2): 12}
+
+
+def crowded(seed):
+    rng = np.random.default_rng(seed)
+    marks = [rng.permutation(list(product((0, 1), (0, 1), (0, 1, 2))))[: rng.integers(2, 5)] for _ in range(9)]
+    return marks, [rng.integers(1, 60, len(own)) for own in marks]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_larger_tableaux_no_pair_or_square_shares_a_candidates_tokens(tmp_path, seed):
+    marks, counts = crowded(seed)
+    cells = defaultdict(list)
+    for t, own in enumerate(marks):
+        for i, j in permutations(range(len(own)), 2):
+            cells[tuple(own[j] - own[i])].append(((t, i), (t, j)))
+    found = diagnosis(tableaux(marks, counts), tmp_path, "--most", "500")
+    assert found["contexts"] == len(cells) / 2
+    # Where one candidate is in two contests with the same difference, only one of them counts.
+    plain = {d: own for d, own in cells.items() if len({cell for contest in own for cell in contest}) == 2 * len(own)}
+    tokens = {d: {cell for contest in own for cell in contest} for d, own in plain.items()}
+    listed = [own["contexts"] for own in found["squares"] + [p for own in found["changes"] for p in own["pairs"]]]
+    assert found["squares"]
+    for contexts in listed:
+        known = [context for context in contexts if tuple(context["differences"]) in plain]
+        for first, second in combinations(known, 2):
+            assert not tokens[tuple(first["differences"])] & tokens[tuple(second["differences"])]
+        for context in known:
+            seen = [[counts[t][k] for t, k in contest] for contest in plain[tuple(context["differences"])]]
+            assert (context["frequencies"], context["tableaux"]) == (np.sum(seen, axis=0).tolist(), len(seen))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_tableaux_or_candidates_changes_a_diagnosis(seed):
+    marks, counts = crowded(seed)
+    marks, counts = marks + marks[:3], counts + counts[:3]
+    labels, inputs = [list("abcd"[: len(own)]) for own in marks], [f"w{t}" for t in range(len(marks))]
+    first = hginterop.diagnose(tableaux(marks, counts, inputs=inputs), "maxent")
+    marks, counts, labels = ([own[::-1] for own in part[::-1]] for part in (marks, counts, labels))
+    marks = [own + t for t, own in enumerate(marks)]
+    second = hginterop.diagnose(tableaux(marks, counts, inputs=inputs[::-1], candidates=labels), "maxent")
+    for frame in ("to_frame", "tests_frame", "squares_frame"):
+        assert_frame_equal(getattr(first, frame)(), getattr(second, frame)(), atol=1e-6)
+
+
+def test_of_two_contests_that_share_a_candidate_and_a_difference_the_more_frequent_counts():
+    marks = [[[0, 0, 0, 0], row] for row in LADDER]
+    marks[0] = [[0, 0, 0, 0], [1, 0, 0, 0], [2, 0, 0, 0]]
+    frame = hginterop.diagnose(tableaux(marks, [[80, 20, 5], [9, 3], [9, 9], [9, 9]]), "maxent").to_frame()
+    row = frame.query("change == 'D +1'").set_index("from_input").loc["input1"]
+    assert (row.from_frequency, row.from_rival_frequency) == (80, 20)

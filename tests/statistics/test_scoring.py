@@ -154,3 +154,29 @@ def test_weights_and_settings_given_to_convert_are_those_that_the_new_file_score
     assert run("convert", saved(DATA, tmp_path), tmp_path / "new.xlsx", *options).status == 0
     found = run("score", tmp_path / "new.xlsx", "--json").json["models"]
     assert {model: own["probabilities"][0] for model, own in found.items()} == approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("stored", "options", "expected"),
+    [
+        ([], [], []),
+        ([grammar()], [], [(None, (3, 1), None)]),
+        ([grammar()], ["--noise", "2"], [(None, (3, 1), 2)]),
+        ([grammar()], ["--weights", "5,4"], [(None, (5, 4), None)]),
+        ([grammar()], ["--model", "nhg"], [("nhg", (3, 1), 1)]),
+        ([grammar(model="nhg", noise=3)], ["--noise", "2"], [("nhg", (3, 1), 2)]),
+        ([grammar(model="nhg", noise=3)], ["--tolerance", "0.01"], [("nhg", (3, 1), 3)]),
+        ([grammar(model="nhg", noise=3)], ["--model", "maxent"], [("maxent", (3, 1), None)]),
+    ],
+)
+def test_convert_changes_only_the_settings_that_it_is_given(tmp_path, stored, options, expected):
+    source = saved(holding(*stored), tmp_path, "old.xlsx")
+    assert run("convert", source, tmp_path / "new.xlsx", *options).status == 0
+    found = [(own.model, own.weights, own.noise) for own in hginterop.read(tmp_path / "new.xlsx").grammars]
+    assert found[:1] == expected
+
+
+def test_a_praat_strategy_finds_a_model_with_or_without_noise():
+    with pytest.raises(HGInteropError, match="noise of nhg"):
+        hginterop.score(DATA, weights=grammar(strategy="HarmonicGrammar"), noise=0)
+    assert hginterop.score(DATA, weights=grammar(strategy="LinearOT")).model == "censored-nhg"

@@ -203,8 +203,34 @@ def test_a_candidate_that_no_start_lets_win_is_named():
             fatal = np.where(batch.violations.max(axis=1) >= 3, -np.inf, maxent_logs(batch, weights))
             return fatal - np.logaddexp.reduceat(fatal, batch.offsets[:-1])[batch.tableau_of]
 
+    class StrictSloped(Strict):
+        """Its gradient is undefined for the candidates that can't win."""
+
+        def gradient(self, batch, weights):
+            chances = np.exp(self.log_probabilities(batch, weights))[:, None]
+            slopes = batch.totals(chances * batch.violations)[batch.tableau_of] - batch.violations
+            return np.where(chances > 0, slopes, np.nan)
+
     marks = [[[0], [1], [3]], [[0], [3]]]
     with pytest.raises(hginterop.NoFitError, match=r"that was tried.*an attested candidate \(input2 → b\)"):
         hginterop.fit(tableaux(marks, [[30, 10, 0], [5, 1]]), Strict)
-    fit = hginterop.fit(tableaux(marks, [[30, 10, 0], [5, 0]]), Strict)
-    assert (fit.weights[0], fit.standard_errors[0]) == approx((LN3, math.sqrt(1 / 30 + 1 / 10)), abs=1e-3)
+    for model in (Strict, StrictSloped):
+        fit = hginterop.fit(tableaux(marks, [[30, 10, 0], [5, 0]]), model)
+        assert (fit.weights[0], fit.standard_errors[0]) == approx((LN3, math.sqrt(1 / 30 + 1 / 10)), abs=1e-3)
+
+
+@pytest.mark.parametrize(("fatal", "rows"), [([], [0, 1]), ([[0], [3]], [3])])
+def test_candidates_that_can_never_win_together_are_blamed_only_if_no_one_alone_is(fatal, rows):
+    class Picky(hginterop.TableauBackend):
+        """A rival with just one violation always wins at a weight above 1.5, and any other rival never does."""
+
+        name = "picky"
+
+        def tableau(self, violations, weights):
+            wanted = int(weights[0] > 1.5 and 1 in violations)
+            return np.where(violations[:, 0] == wanted, 0.0, -np.inf)
+
+    marks = [[[0], [1]], *([fatal] if fatal else [])]
+    with pytest.raises(hginterop.NoFitError) as caught:
+        hginterop.fit(tableaux(marks, [[3, 1]] * len(marks)), Picky)
+    assert caught.value.rows.tolist() == rows

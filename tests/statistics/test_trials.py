@@ -187,3 +187,87 @@ def test_a_fit_that_cannot_settle_is_an_error():
     for model in (Restless, type("Restless", (Restless,), {"linear": True})):
         with pytest.raises(hginterop.ConvergenceError, match="did not converge"):
             hginterop.fit(CONTEST, model, starts=1)
+
+
+def test_a_peak_that_a_rough_climb_underrates_is_still_found():
+    """The start at 1 is on a peak. The higher one is so broad that a rough climb takes any point on it for its top."""
+    model = shaped(lambda w: max(-0.002 - (w - 1) ** 2, -2e-3 * (w - 6) ** 2 if w > 2 else -9))
+    fit = hginterop.fit(CONTEST, model, starts=2, seed=6)
+    assert fit.log_likelihood == approx(HEIGHT([0]), abs=0.005)
+
+
+def test_a_narrow_peak_is_not_lost_to_the_faint_penalty():
+    """At a weight of 3,000, that penalty pulls with a force of 3, and the peak's sides hold out only against 1."""
+
+    class Far(Bare):
+        bounds = (2990, 3010)
+
+        def log_probabilities(self, batch, weights):
+            return maxent_logs(batch, 0.01 * np.exp(-((weights - 2992) ** 2)))
+
+    fit = hginterop.fit(CONTEST, Far)
+    assert (fit.weights[0], fit.log_likelihood) == approx((2992, HEIGHT([0.01])), abs=1e-3, rel=0)
+
+
+def declaring(directions, base=Curved):
+    return type("Declaring", (base,), {"flat_directions": lambda self, batch: directions})
+
+
+@pytest.mark.parametrize("size", [1, 64])
+def test_along_declared_directions_the_weights_are_exactly_the_shortest(size):
+    data = contests([[size, 2 * size, 0, 0], [0, 0, 0, size]], [[30, 10], [20, 10]])
+    fit = hginterop.fit(data, declaring([[0, 0, -1, 0], [2, -1, 0, 0]]), negative_weights=True)
+    assert fit.weights * size == approx([math.log(3) / 5, 2 * math.log(3) / 5, 0, math.log(2)], abs=1e-4)
+    assert fit.statuses == ("trades off", "trades off", "no effect", "determined")
+    assert fit.equally_good[:3].tolist() == [[-INF, INF]] * 3
+
+
+@pytest.mark.parametrize("directions", [[[1, -1]], []])
+def test_a_direction_that_is_wrongly_declared_flat_does_not_move_the_weights(directions):
+    fit = hginterop.fit(contests(np.eye(2), [[300, 10], [200, 100]]), declaring(directions))
+    assert fit.weights == approx([math.log(30), math.log(2)], abs=1e-4)
+    assert (fit.statuses, fit.parameters) == (("determined",) * 2, 2 - len(directions))
+
+
+@pytest.mark.parametrize(("wins", "status"), [(15, "trades off"), (10, "at bound")])
+def test_a_declared_direction_is_nudged_along_where_the_bounds_leave_little_room(wins, status):
+    fit = hginterop.fit(contests([[1, 1]], [[wins, 10]]), declaring([[1, -1]]))
+    assert (fit.weights, fit.statuses) == (approx([math.log(wins / 10) / 2] * 2, abs=1e-4), (status,) * 2)
+
+
+class Shifted(Bare):
+    """For tableaux in which every candidate has as many violations in all."""
+
+    values = "rankings"
+
+
+def test_centring_does_not_hide_or_invent_other_flat_directions():
+    model = declaring([[1, 1, 1, 1, 1], [0, 0, 0, 1, 0]], Shifted)
+    fit = hginterop.fit(contests(np.eye(5)[:3] - np.eye(5)[4], [[30, 10], [20, 10], [10, 40]]), model, starts=2)
+    values = np.log([3, 2, 0.25, 1])
+    assert fit.weights == approx(np.insert(values - values.mean(), 3, 0), abs=1e-3)
+    assert fit.statuses == ("determined",) * 3 + ("undetermined", "determined")
+    centring = np.eye(4) - 1 / 4
+    variances = np.diag(centring * [1 / 30 + 1 / 10, 1 / 20 + 1 / 10, 1 / 10 + 1 / 40, 0] @ centring)
+    assert np.delete(fit.standard_errors, 3) == approx(np.sqrt(variances), rel=2e-3)
+
+
+@pytest.mark.parametrize("options", [{"fix": {"C": 5}}, {"bounds": {"C": (5, INF)}}])
+def test_values_with_an_anchor_or_a_bound_are_not_centred(options):
+    fit = hginterop.fit(
+        contests([[1, 0, -1], [0, 1, -1]], [[30, 10], [20, 10]]), declaring([[1, 1, 1]], Shifted), starts=2, **options
+    )
+    assert fit.weights == approx(5 + np.log([3, 2, 1]), abs=1e-3)
+    assert fit.statuses[:2] == ("determined" if "fix" in options else "trades off",) * 2
+
+
+@pytest.mark.parametrize("declared", [{"concave": True}, {"linear": True}])
+def test_a_constraints_test_starts_from_the_fitted_weights(declared):
+    model = recording(**declared)
+    result = hginterop.compare(contests(np.eye(2), [[30, 10], [20, 10]]), model)
+    model.asked.clear()
+    result.tests_frame()
+    assert model.asked[0] == approx([0, math.log(2)], abs=1e-4)
+    count = len(model.asked)
+    result.tests_frame()
+    assert len(model.asked) == count

@@ -10,6 +10,7 @@ from scipy.special import expit, xlogy
 from scipy.stats import binom, chi2, gamma, nchypergeom_fisher, norm
 
 import hginterop
+from hginterop.analysis.scales import LOGIT, PROBIT
 from tests.statistics import peers
 from tests.statistics.backends import Bare, Logged, maxent_logs
 from tests.statistics.samples import VOWELS, R, contests, printed_rows, saved
@@ -330,3 +331,46 @@ class Rough(Bare):
 def test_what_a_model_predicts_is_found_from_its_probabilities(models, noise, opening):
     said = hginterop.diagnose(ladder(SMALL[0]), models, noise=noise, starts=1).conclusion
     assert any(sentence.startswith(opening) for sentence in said)
+
+
+@pytest.mark.parametrize("link", ["logit", "probit"])
+@pytest.mark.parametrize("last", [[[5, 4], [9, 0]], [[9, 0], [5, 4]]])
+def test_a_context_that_nothing_else_checks_adds_nothing_to_p(link, last):
+    """The last two pairs alone tell of E, and one of them never varies."""
+    rows = [[step, 1 + k, 3 + 2 * k, 7 + 3 * k, 0] for k, step in product(range(4), (0, 1))]
+    rows += [[9, 20 + k, 30 + 3 * k, 50 + 7 * k, step] for k, step in product(range(2), (0, 1))]
+    for counts, more in (([[5, 4], [3, 8]], 2), (last, 1)):
+        joint = hginterop.diagnose(contests(rows, [*SMALL[0], [9, 0], [9, 0], *counts]), "maxent").joint[link]
+        assert (joint.df, joint.contexts) == (3, 8 + more)
+        assert joint.p == approx(corrected_p(ladder_design(4), SMALL[0], link), rel=2e-3)
+
+
+@pytest.mark.parametrize("link", ["logit", "probit"])
+def test_contexts_linked_to_their_own_mirror_images_have_no_free_intercept(link):
+    """Differences of 1, 2 and 3 in one constraint also make pairs from -1 to 2, and so on."""
+    counts = [[12, 8], [30, 3], [25, 6], [41, 1]]
+    x = np.array([[1], [2], [3], [4]])
+    joint = hginterop.diagnose(contests(x, counts), "maxent").joint[link]
+    assert (joint.statistic, joint.df) == approx(peers.regression(x, counts, link)[:2])
+    assert joint.p == approx(corrected_p(x, counts, link), rel=2e-3)
+
+
+def test_an_exception_that_the_null_model_all_but_rules_out_is_still_counted():
+    counts = [[5, 5], [10**7, 1], [2, 10**7], [5, 5], [5, 5], [1, 1]]
+    joint = hginterop.diagnose(ladder(counts), "maxent").joint["logit"]
+    assert (joint.df, joint.contexts) == (2, 6)
+    assert joint.p < 1e-4
+
+
+@pytest.mark.parametrize("link", [LOGIT, PROBIT])
+def test_the_null_model_is_fitted_in_a_few_newton_steps(link, monkeypatch):
+    calls, plain = [], type(link).log_rate
+    monkeypatch.setattr(type(link), "log_rate", lambda self, value: calls.append(value) or plain(self, value))
+    counts = np.array(SMALL[3])
+    hginterop.diagnose(ladder(counts[:4]), "maxent")
+    # The first step regresses the observed rates, with half an observation added, weighted by their logits' precision.
+    root = np.sqrt(1 / (1 / (counts[:4] + 0.5)).sum(axis=1))
+    observed = peers.LINKS[link.name].ppf((counts[:4, 0] + 0.5) / (counts[:4].sum(axis=1) + 1))
+    first = ladder_design(2) @ np.linalg.lstsq(root[:, None] * ladder_design(2), root * observed)[0]
+    assert sorted(np.abs(calls[0][0])) == approx(sorted(np.abs(first)))
+    assert len(calls) <= 3 * 5  # For the joint test, the change and the square.
