@@ -149,7 +149,7 @@ def named(sources: dict[str, str]) -> Iterator[Mutation]:
 def _watched(mutation: Mutation) -> set[int]:
     """The lines of the mutated statement. For what runs at import, those of the function or of all functions."""
     line, tree = mutation.line, ast.parse(mutation.before)
-    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and not _is_stub(node)]
     for function in functions:
         first = min(node.lineno for node in [function, *function.decorator_list])
         if first <= line < function.body[0].lineno:
@@ -158,6 +158,10 @@ def _watched(mutation: Mutation) -> set[int]:
         around = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and line in _lines([node])]
         return set(range(max(node.lineno for node in around), line + 1))
     return {line for function in functions for line in _lines(function.body)}
+
+
+def _is_stub(function: ast.FunctionDef) -> bool:
+    return all(isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant) for part in function.body)
 
 
 def _lines(statements: Sequence[ast.stmt]) -> set[int]:
@@ -169,7 +173,7 @@ def chosen_tests(mutation: Mutation, reaches: Sequence[Reach]) -> list[Reach]:
     watched, folder = _watched(mutation), mutation.file.rpartition("/")[0]
     if watched:
         tests = [reach for reach in reaches if not watched.isdisjoint(reach.lines.get(mutation.file, ()))]
-    else:  # A module of constants is used by its neighbours.
+    else:  # A module of constants or contracts is used by its neighbours.
         tests = [reach for reach in reaches if any(file.startswith(folder) for file in reach.lines)]
 
     def promise(file: str) -> float:

@@ -13,7 +13,7 @@ from scipy.stats import norm
 import hginterop
 from hginterop import HGInteropError, Working
 from tests.references import triangle_nhg
-from tests.statistics.backends import Bare, Logged
+from tests.statistics.backends import Bare, Logged, Ranked
 from tests.statistics.samples import MODELS, contests, printed_rows, rounded, saved, tableaux
 from tests.support import run
 
@@ -255,7 +255,9 @@ def test_a_candidate_that_never_wins(tmp_path):
 def test_a_weight_of_zero_that_matters(tmp_path):
     (found,) = surprises(tmp_path, "zero-weight", [[0, 0, 1, 0], [1, 2, 1, 0]], [1, 0, 0, 0])
     assert (found["models"], found["constraints"]) == (["nhg"], ["B"])
-    assert found["text"].startswith("B has weight 0 but still matters under NHG")
+    assert found["text"].startswith(
+        "B has weight 0 but still matters under NHG: a weight of 0 still gets noise. Without it,"
+    )
     before, after = norm.cdf(5**-0.5), norm.cdf(1)
     assert found["text"].endswith(
         (f"a would go from {before:.4f} to {after:.4f}.", f"b would go from {1 - before:.4f} to {1 - after:.4f}.")
@@ -351,3 +353,42 @@ def test_a_tableau_that_does_not_determine_the_variance(lead, reason):
 @pytest.mark.parametrize("model", ["nhg", Logged])
 def test_there_is_no_match_without_a_uniform_model_of_plain_weights(model):
     assert hginterop.explain(contests([[1]]), 1, [1], model).match is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_bounding_in_random_tableaux_against_a_sweep_of_weights(seed):
+    """With two constraints and whole violations up to 9, a candidate that can be the best is so on a wide arc."""
+    rng = np.random.default_rng(seed)
+    marks = np.column_stack([np.sort(rng.choice(10, 5, replace=False)), np.sort(rng.choice(10, 5))[::-1]]) * 10.0 ** (
+        seed - 3
+    )
+    angles = np.linspace(0.001, np.pi / 2 - 0.001, 1000)
+    winners = set((marks @ [np.cos(angles), np.sin(angles)]).argmin(axis=0).tolist())
+    found = hginterop.explain(tableaux([marks]), 1, [0, 1e-9], Bare).surprises
+    told = sorted("abcde".index(own.candidates[0]) for own in found if own.kind == "bounded-wins")
+    assert set(told) <= set(range(5)) - winners
+    assert len(told) == min(3, 5 - len(winners))
+
+
+@pytest.mark.parametrize(("rank", "rival", "told"), [(16, 0.5, 1), (17, 0.5, 0), (64, 0, 1), (65, 0, 0)])
+def test_bounding_is_looked_for_among_the_likeliest(rank, rival, told):
+    """Only the least likely candidate is bounded: by the first two together, or by the first alone."""
+    marks = np.eye(rank - 1)
+    last = (1 - rival) * marks[0] + rival * marks[1] + 0.25 * marks[2]
+    found = hginterop.explain(tableaux([[*marks, last]]), 1, np.ones(rank - 1), Logged).surprises
+    assert len(found) == told
+
+
+@pytest.mark.parametrize(("error", "told"), [(None, 1), (0.04, 1), (0.06, 0)])
+def test_a_gap_within_the_stated_errors_is_no_surprise(error, told):
+    class Biased(Bare):
+        def estimate(self, batch, weights):
+            return hginterop.Estimate(np.log([0.55, 0.45]), error and np.full(2, error))
+
+    found = hginterop.explain(tableaux([np.eye(2)]), 1, [1, 1], Biased, tolerance=0.1).surprises
+    assert [own.kind for own in found] == ["equal-harmony"] * told
+
+
+def test_rankings_have_no_harmony_to_be_surprised_at():
+    result = hginterop.explain(tableaux([np.eye(2)]), 1, [0, 0], Ranked)
+    assert (list(result.surprises), result.steps[0].harmony_differences, result.match) == ([], {}, None)

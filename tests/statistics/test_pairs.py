@@ -439,3 +439,24 @@ def test_of_two_contests_that_share_a_candidate_and_a_difference_the_more_freque
     frame = hginterop.diagnose(tableaux(marks, [[80, 20, 5], [9, 3], [9, 9], [9, 9]]), "maxent").to_frame()
     row = frame.query("change == 'D +1'").set_index("from_input").loc["input1"]
     assert (row.from_frequency, row.from_rival_frequency) == (80, 20)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_test_takes_the_pairs_in_order_and_skips_those_that_would_count_a_token_again(tmp_path, seed):
+    """No two contests here have the same difference, so two contexts share tokens only within a tableau."""
+    rng = np.random.default_rng(seed)
+    bases = [np.column_stack([np.zeros(4), rng.integers(0, 90, (4, 3))]) for _ in range(2)]
+    marks = [
+        np.column_stack([rng.permutation([0, 1, 3, 7]) * step, base[:, 1:]]) for base in bases for step in (0, 1, 2)
+    ]
+    counts = [rng.integers(5, 60, 4) for _ in marks]
+    changes = diagnosis(tableaux(marks, counts), tmp_path, "--most", "500")["changes"]
+    assert changes
+    for change in changes:
+        taken, pairs = {}, []
+        for pair in change["pairs"]:
+            own = {(c["input"], frozenset([c["candidate"], c["rival"]])): c for c in pair["contexts"]}
+            if not any(t == u and a != b and a & b for t, a in own for u, b in taken):
+                taken |= own
+                pairs.append(list(own))
+        assert change["tests"]["logit"]["contexts"] == (len(taken) if len(pairs) > 1 else 0)

@@ -1,7 +1,9 @@
 """Results are values: they can't be altered, can be compared and kept in sets, and work each figure out once."""
 
+import ast
 import dataclasses
 import inspect
+from abc import ABC
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -80,3 +82,18 @@ def shares(label, work):
 )
 def test_progress_goes_to_the_end_in_even_steps(label, work, steps):
     assert shares(label, work) == approx(np.arange(1, steps + 1) / steps)
+
+
+@pytest.mark.parametrize("make", RESULTS.values(), ids=RESULTS)
+def test_every_part_keeps_the_contract_of_its_base(make):
+    """A method with no body would return None unless it is abstract, and a property must be one in each subclass."""
+    for kind in {type(part) for _, part in parts(make())}:
+        for base in [own for own in kind.__mro__[1:] if ABC in own.__bases__ and "analysis" in own.__module__]:
+            (source,) = ast.parse(inspect.getsource(base)).body
+            stubs = {
+                own.name
+                for own in source.body
+                if isinstance(own, ast.FunctionDef) and isinstance(own.body[-1], ast.Expr)
+            }
+            assert stubs == base.__abstractmethods__
+            assert all(callable(getattr(base, name)) == callable(getattr(kind, name)) for name in stubs)

@@ -80,7 +80,12 @@ def test_a_score_records_its_settings():
         (holding(grammar()), "maxent", [3, 1], None),
         (holding(grammar(), grammar((2, 1))), "maxent", [2, 1], None),
         (holding(grammar()), "maxent", [2, 1], "weights in stored.txt are not used"),
-        (holding(grammar()), "maxent", [4, 1], "weights in stored.txt are not used"),
+        (
+            holding(grammar(), replace(grammar(), origin=Origin("fit"))),
+            "maxent",
+            [4, 1],
+            "weights in stored.txt are not used",
+        ),
         (holding(grammar(model="nhg")), "maxent", None, "MaxEnt uses the weights recorded for nhg."),
         (holding(grammar(model="nhg"), grammar(model="x")), "maxent", None, "recorded for nhg, x."),
         (DATA, "nhg", grammar(strategy="HarmonicGrammar"), "The noise is 2, Praat's default"),

@@ -1,6 +1,7 @@
 """How a search goes about it: its starts, its thresholds, and that no choice of units changes its course."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -271,3 +272,51 @@ def test_a_constraints_test_starts_from_the_fitted_weights(declared):
     count = len(model.asked)
     result.tests_frame()
     assert len(model.asked) == count
+
+
+@pytest.mark.parametrize("centred", [False, True])
+def test_a_declared_direction_counts_even_if_a_rough_curvature_hides_it(centred):
+    class Blurred(Curved):
+        values = "rankings" if centred else "weights"
+
+        def likelihood(self, batch, rows, near):
+            plain = super().likelihood(batch, rows, near)
+
+            def slope(weights):
+                found = plain(weights)
+                return replace(found, hessian=lambda shares: found.hessian(shares) - np.eye(4))
+
+            return slope
+
+    directions = [[1, 1, 1, 1], [2, -1, 0, 0]] if centred else [[2, -1, 0, 0]]
+    data = contests([[1, 2, -3, 0], [0, 0, 1, -1 if centred else 0], [0, 0, -1 if centred else 0, 1]], [[30, 10]] * 3)
+    fit = hginterop.fit(data, declaring(directions, Blurred), negative_weights=True, starts=1)
+    assert fit.statuses[:2] == ("trades off", "trades off")
+    assert centred or fit.statuses[2:] == ("determined", "determined")
+
+
+@pytest.mark.parametrize("model", [Curved, Bare])
+def test_weights_that_may_be_as_large_as_one_likes_are_not_said_to_grow(model):
+    fit = hginterop.fit(contests([[1, -1, 0]], [[30, 10]]), model)
+    assert fit.remarks[:2] == ("trades off with B", "trades off with A")
+    assert "grow" not in fit.remarks[2]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_weight_that_drifts_towards_a_far_bound_is_not_said_to_grow_without_one(sign):
+    fit = hginterop.fit(contests([[sign]], [[10, 0]]), Curved, min_weight=-60, max_weight=60)
+    assert (fit.statuses, fit.remarks) == (("undetermined",), ("not determined",))
+    assert fit.equally_good[0, ::sign] * sign == approx([math.nan, 60], nan_ok=True)
+
+
+def test_the_small_weights_of_a_steep_constraint_are_not_mistaken_for_zero():
+    fit = hginterop.fit(contests([[1e9, 2e9]], [[30, 10]]))
+    assert fit.weights * 1e9 == approx(math.log(3) * np.array([0.2, 0.4]))
+
+
+@pytest.mark.parametrize("model", [Bare, Curved, Logged, "nhg", "censored-nhg"])
+def test_no_model_learns_anything_from_tableaux_of_one_candidate(model):
+    fit = hginterop.fit(tableaux([[[1, 0]], [[0, 2]], np.eye(2)], [[5], [3], [0, 0]]), model)
+    assert (fit.log_likelihood, fit.parameters, fit.deviance) == (0, 0, 0)
+    assert fit.undetermined.tolist() == [False, False, True, True]
+    assert fit.intervals[:, 1].tolist() == [INF, INF]
