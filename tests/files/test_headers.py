@@ -13,8 +13,13 @@ def shifted(rows, *cells):
 
 
 def lowered(table, down):
-    """Under lines of title, and two columns to the right."""
-    return "||Title;" * down + ";".join(f"||{row}" for row in table.split(";"))
+    """Under lines of title, and one to three columns to the right."""
+    margin = "|" * (1 + down % 3)
+    return f"{margin}Title;" * down + ";".join(margin + row for row in table.split(";"))
+
+
+def variants(table):
+    return [read(table), *(read(lowered(table, down)) for down in (1, 2, 3, 62))]
 
 
 @pytest.mark.parametrize(
@@ -54,10 +59,10 @@ def test_headers(table, header, columns):
     assert_plain(data := read(table))
     layout = data.source.layout
     assert (layout.header_rows, (layout.input_column, layout.candidate_column)) == (header, columns)
-    for down in (1, 61, 124) if header[0] < 9 else ():
+    for down in (1, 2, 3, 61, 124) if header[0] < 9 else ():
         assert_plain(data := read(lowered(table, down)))
         layout = data.source.layout
-        assert (layout.header_rows[0] - down, layout.candidate_column - 2) == (header[0], columns[1])
+        assert (layout.header_rows[0] - down, layout.candidate_column - 1 - down % 3) == (header[0], columns[1])
 
 
 @pytest.mark.parametrize(
@@ -121,7 +126,7 @@ def test_a_heading_may_stand_in_the_row_of_weights_or_above_the_names():
     ],
 )
 def test_labels_without_headings(table, expected):
-    for data in (read(table), read(lowered(table, 3)), read(lowered(table, 62))):
+    for data in variants(table):
         assert (labels(data), data.constraints, data.violations.tolist()) == (expected, ("Max", "Dep"), MARKS)
 
 
@@ -172,6 +177,9 @@ def test_the_users_roles_outrank_the_headings():
         "Name|Max|Dep;a|1|;b||2",
         "|Max|Dep;a|*|;b||**",
         "Candidate|Max|Dep;a|*|;b||**",
+        "||Max;x|a;|b",
+        "||Max|Dep;x|a|p;|b|q",
+        "|||Max|Dep;x;y",
         "|||Max|Dep",
         "Title;" * 200 + f"|||Max|Dep;{BODY}",
     ],
@@ -202,6 +210,10 @@ def test_a_note_in_the_margin_above_the_first_candidate_is_no_input():
         ("|||Max;1|10|3|1;|01|1|", "1:10,01"),
         ("||Max;x|a|1;|b|2", "x:a,b"),
         ("/x/|Max;a|1;b|2", "/x/:a,b"),
+        ("|||Max;x|a;|b", "x:a,b"),
+        ("|||Max;1|10|3|1;2|01|1|", "1:10 2:01"),
+        ("|||Max;1|10|3|1", "1:10"),
+        ("||Max;x;|a|1;|b|2", "x:a,b"),
         ("Input|Output|Max;x|a", "x:a"),
         ("Input|Output|Max;x|4|1", "x:4"),
         ("Input|Output|Max;x|4|1;;Done", "x:4"),
@@ -209,8 +221,8 @@ def test_a_note_in_the_margin_above_the_first_candidate_is_no_input():
     ],
 )
 def test_the_smallest_tables(table, expected):
-    data = read(table)
-    assert (labels(data), data.constraints) == (expected, ("Max",))
+    for data in variants(table):
+        assert (labels(data), data.constraints) == (expected, ("Max",))
 
 
 @pytest.mark.parametrize("between", range(3))
@@ -244,3 +256,72 @@ def test_a_remark_beside_a_candidate_with_no_violations_is_no_header():
 def test_a_repeated_header_is_not_taken_for_a_tableaus_corner():
     head = "Word|Form|Max|Dep;||M|D"
     assert labels(read(f"{head};x|a|1|;|b;{head};y|c;|d|2|1;{head};z|e;|f|1|;|g||1")) == f"{LABELS} z:e,f,g"
+
+
+KINDS = "x|a|one|1|;|b|two||2;y|c|six|2|1;|d|ten||3"
+"""By their contents alone, any of three columns might hold the candidates."""
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"Word|Output|Kind|Max|Dep;{KINDS}",
+        f"Input|Output|Kind|Max|Dep;{KINDS}",
+        f"Word|Output|Gloss|2|1;|||Max|Dep;{KINDS}",
+        f"||Kind|Max|Dep;Input|Output;{KINDS}",
+        f"||Kind|Max|Dep;|||2|1;Input|Output;{KINDS}",
+        "N|Prob|Output|Input|Max|Dep;3|0.75|a|x|1|;1|0.25|b|x||2;5|0.7|c|y|2|1;2|0.3|d|y||3",
+        "Word|Form|Freq|Max|Dep|Output|P;x|a|3|1||eee|0.5;|b|1||2|eee|0.5;y|c|5|2|1|eee|0.5;|d|2||3|eee|0.5",
+    ],
+)
+def test_headings_tell_the_candidates_from_other_text(table):
+    for data in variants(table):
+        assert (labels(data), data.constraints, data.violations.tolist()) == (LABELS, ("Max", "Dep"), MARKS)
+
+
+def test_headings_of_labels_in_the_row_of_weights():
+    data = read(f"Input|Output||2|1;||Kind|Max|Dep;{KINDS}")
+    assert (labels(data), data.grammars[0].weights) == (LABELS, (2, 1))
+
+
+def beside(cell, rows=BODY):
+    return ";".join(f"{row}|{cell}" for row in rows.split(";"))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"|||Max|Dep;Word||Mine|M|D;{BODY}",
+        f"Word|Form|Freq|Max|Dep;Word|Form|Freq|M|D;{BODY}",
+        f"{H};UR|SR||M|D;{BODY}",
+        f"|||Max|Dep;|form||M|D;{BODY}",
+        "|||Max|Dep;Input|Output||M|D;1|10|3|1|;|01|1||2;2|10|5|2|1;|11|2||3",
+        f"|||Max|Dep;|||M|D|Kind;{beside('so so so')}",
+        f"|||Max|Dep;|||M|D|Harmony;{beside(1.5)}",
+        f"|||Max|Dep;|||M|D||Mine;|||2|1;{beside('|1.5')}",
+        "||Max|Dep;||M|D;x|a|1|;|b||2;y|c|2|1;|d||3",
+        "||Faith;||Max|Dep;||M|D;x|a|1|;|b||2;y|c|2|1;|d||3",
+        "||Max|Dep;||M|D;||one|two;x|a|1|;|b||2;y|c|2|1;|d||3",
+    ],
+)
+def test_only_the_columns_of_violations_decide_which_row_has_the_names(table):
+    for data in variants(table):
+        assert (data.constraints, data.abbreviations, data.violations.tolist()) == (("Max", "Dep"), ("M", "D"), MARKS)
+
+
+def test_a_heading_two_rows_above_the_names_is_not_the_columns():
+    assert "this column has no name" in question(f"|||||Harmony;Title;{H};{beside(1)}")[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ("Title;More;Input|Output;x|a|3;|b|1", "line 3: there are no constraints."),
+        (f"|||Max|Dep;x|a|3|one|;|b|1||2;{Y}", 'cell D2: "one" is not a number'),
+        (f"|||Max|Dep;x|a|3|one|two;|b|1||2;{Y}", 'cell D2: "one" is not a number'),
+        (f"|||Max|Dep;x|a||one|2;|b|1||2;{Y}", 'cell D2: "one" is not a number'),
+        (f"|||Max|Dep;x|a|#REF!|#REF!|;|b|1||2;{Y}", "cell C2: this cell holds the error"),
+    ],
+)
+def test_a_mistyped_first_candidate_is_no_header(table, said):
+    assert refusal(table).startswith(said)

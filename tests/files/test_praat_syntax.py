@@ -339,3 +339,8 @@ def test_binary_distributions_and_pairs():
     content = b"ooBinaryFile\x10PairDistribution\0\0\0\1" + string("x") + string("b") + struct.pack(">d", 4)
     data = with_frequency_file(tables.read(BARE), content, "f", None)
     assert (data.frequencies.tolist(), data.notes) == ([0, 4], ())
+
+
+def test_tableaux_of_odd_sizes_are_written_whole():
+    table = f"{H};{X};|e|1|4|4;{Y};|f|1|5|5"
+    assert read(written(table, kind=PraatCollection).content).same_tableaux(tables.read(table))

@@ -1,5 +1,7 @@
 """Which rows are candidates, weights, totals or notes. Most rules have a case on either side."""
 
+import re
+
 import pytest
 
 from tests.files.tables import LABELS, OTSOFT, XX, YY, H, X, Y, aside, assert_plain, labels, question, read, refusal
@@ -92,7 +94,7 @@ def test_a_row_of_weights(table, row):
 def test_rows_that_are_set_aside(table, said):
     assert_plain(data := read(table))
     assert (aside(data), data.grammars) == (said, ())
-    assert_plain(read(with_remarks(table)))
+    assert_plain(read(f"Title;{with_remarks(table)}"))
 
 
 @pytest.mark.parametrize(
@@ -190,7 +192,7 @@ def test_a_further_table_with_numbers_gets_a_note():
 def test_rows_that_are_candidates(table, expected):
     data = read(table)
     assert (labels(data), data.grammars) == (expected, ())
-    assert labels(read(with_remarks(table))) == expected
+    assert labels(read(f"Title;{with_remarks(table)}")) == expected
 
 
 NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note or total under the tableau."
@@ -242,6 +244,9 @@ NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note o
         (f"{H};{X};{Y};|all|11|3|6;A note", 'cell B6: "all"', "6=candidate 6=ignore"),
         (f"{H};{X};;see||7|7|8;{Y}", f"cell B5: {NO_LABEL}", "5=candidate 5=ignore"),
         (f"{H};{X};|||7|8;{Y}", f"cell B4: {NO_LABEL}", "4=candidate 4=ignore"),
+        (f"{H};x|a|3|1|;{YY};;|fit|1|9|9", 'cell B6: the rows from "fit" down', "6-6=ignore 6-6=candidate"),
+        (f"{H};{XX};;|fit|1|9|9", 'cell B5: the rows from "fit" down', "5-5=ignore 5-5=candidate"),
+        (f"{H};{X};|e|1|1|1;y;|c|5|2|1", 'cell A5: "y" has no candidate beside it.', "5=ignore"),
         (f"{H};{X};{Y};|μ|1|0|0;|σ²|1|9|9", 'cell B6: the rows from "μ" down', "6-7=ignore 6-7=candidate"),
         (f"{H};{X};{Y};;|fit||9|9", 'cell B7: the rows from "fit" down', "7-7=ignore 7-7=candidate"),
         (f"{H};{X};y|c|5|2|1;|prior|1|9|9", 'cell B5: the rows from "prior" down', "5-5=ignore 5-5=candidate"),
@@ -250,6 +255,8 @@ NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note o
 def test_rows_that_are_asked_about_and_each_answer_is_taken(table, said, answers):
     message, offered = question(table)
     assert (message[: len(said)], offered) == (said, answers)
+    lower = re.sub(r"\d+(?=[-=])", lambda row: str(int(row[0]) + 1), answers)
+    assert question(f"Title;{with_remarks(table)}")[1] == lower
     for answer in answers.split():
         assert f'row="{answer}" if ' in message
         data = read(table, row=[answer], repeated_inputs="pool")
@@ -411,6 +418,7 @@ def inputs(text):
         ("x:a NA:b NA:c y:a NA:b", "x:a,b,c y:a,b", "The input NA is read as the same as the one above it."),
         ("x:a -:b y:a", "x:a -:b y:a", "Every tableau has just one"),
         ("x:a x:b -:a y:a -:a", "x:a,b -:a y:a -:a", "a separate tableau each time: -."),
+        ("x:a NA:b NA:c y:a", "x:a NA:b,c y:a", None),
         ("-:a x:a -:a y:a -:a", "-:a x:a -:a y:a -:a", "a separate tableau each time: -."),
         ("x:a :b -:a y:a -:a", "x:a,b -:a y:a -:a", "a separate tableau each time: -."),
     ],
@@ -526,3 +534,24 @@ def test_pooled_rows_are_checked_in_their_new_order():
 
 def test_inputs_with_one_accent_typed_in_two_ways():
     assert labels(read(inputs("y:a y:b e\u0301:a \u00e9:b z:a z:b"))) == "y:a,b e\u0301:a,b z:a,b"
+
+
+def test_a_candidate_with_no_violations_under_repeated_weights():
+    assert labels(read(f"{H};{X};{H};|weights||2|1;|e;{Y}")) == "x:a,b,e y:c,d"
+
+
+def test_a_caption_in_the_margin():
+    upper, lower = f"|{H};|x|a|3|1|;||b|1||2", "|x|a|3|1|;||b|1||2"
+    assert question(f"{upper};;Again;{lower}")[1] == "5=ignore 5-=ignore"
+    for between in ("Again", ";||||||Again"):
+        assert labels(read(f"{upper};{between};{lower}")) == "x:a,b x:a,b"
+
+
+@pytest.mark.parametrize(("heading", "among"), [("Gloss", True), ("", True), ("h" * 31, True), ("h" * 30, False)])
+def test_constraints_go_on_past_a_column_of_remarks(heading, among):
+    """The last row is surely a candidate only if Dep is surely a constraint."""
+    table = f"Input|Output|Freq|Max|{heading}|Dep;x|a|3|1|so so so|;|b|1||so so so|2;;|e|1||so so so|1"
+    if among:
+        assert labels(read(table, column=["E=ignore"])) == "x:a,b,e"
+    else:
+        assert question(table, column=["E=ignore"])[1] == "5=candidate 5=ignore"

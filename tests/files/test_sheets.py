@@ -222,3 +222,12 @@ def test_annotating_keeps_every_cell_of_each_layout(book, tmp_path):
         hginterop.write(hginterop.score(hginterop.read(path), "maxent", [1, 1]), out := tmp_path / "out.xlsx")
         assert cells(path).items() <= cells(out).items()
         assert_plain(hginterop.read(out))
+
+
+def test_a_renamed_summary_is_still_ours(book):
+    hginterop.write(hginterop.score(hginterop.read(path := book()), "maxent", [1, 2]), path)
+    opened = openpyxl.load_workbook(path)
+    opened["hginterop"].title = "Settings"
+    opened.save(path)
+    data = hginterop.read(path)
+    assert (data.grammars[0].weights, [line for line in aside(data) if line.startswith("sheet")]) == ((1, 2), [])

@@ -343,7 +343,7 @@ def test_a_charts_title_fits_excel(title, shown):
 
 def test_a_page_wraps_its_lines_and_fits_its_columns():
     page, left = Page(), Style(align="left")
-    page.line(f"{'a' * 60} {'b' * 59} c\n\n{'d' * 60} e-{'f' * 58}", NOTE)
+    page.line(f"{'a' * 60} {'b' * 59} c\n\n{'d' * 60} ee-{'f' * 57}", NOTE)
     page.headings(["h" * 30, "i", "j"], [False, True, False])
     page.row([(1.0, left), ("k" * 70, left), ("l" * 30, left)])
     page.row([(None, left), (None, left), (None, left), ("m" * 10, Style())])
@@ -351,7 +351,7 @@ def test_a_page_wraps_its_lines_and_fits_its_columns():
         f"{'a' * 60} {'b' * 59}",
         "c",
         "d" * 60,
-        f"e-{'f' * 58}",
+        f"ee-{'f' * 57}",
     ]
     assert (page.height, page.cells[1, 0][1], page.cells[5, 1][1].align, page.cells[5, 1][1].bold) == (
         8,

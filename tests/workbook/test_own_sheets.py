@@ -109,6 +109,7 @@ def test_the_template():
         "C3",
         ["@", "@", "General"],
     )
+    assert where(sheet, "A2:B6", lambda cell: cell.font.b) == "A3 A4 A5 A6"
     assert [way in "\n".join(shown(guide, "A1:A20")) for way in ("browser", "command line", "Python")] == [True] * 3
 
 
