@@ -181,3 +181,29 @@ def test_the_fast_route_is_asked_for_again_when_the_fit_has_moved():
 
     fit = hginterop.fit(contests(np.eye(2), [[3000, 100], [200, 100]]), Local, starts=1)
     assert fit.weights == approx([math.log(30), math.log(2)], abs=1e-4)
+
+
+@pytest.mark.parametrize("wrong", [0, 1])
+def test_a_gradient_that_is_wrong_for_one_constraint_is_caught_whatever_its_scale(wrong):
+    class Lopsided(Sloped):
+        def gradient(self, batch, weights):
+            return maxent_gradient(batch, weights) * (1 + 0.2 * np.eye(2)[wrong])
+
+    with pytest.raises(PluginError, match="gradient that does not match"):
+        hginterop.fit(contests([[1000, 0], [0, 0.01]], [[300, 100], [200, 100]]), Lopsided)
+
+
+@pytest.mark.parametrize("part", ["gradient", "hessian"])
+def test_a_fit_steps_back_from_where_the_derivatives_overflow(part):
+    class Overflowing(Curved):
+        def likelihood(self, batch, rows, near):
+            plain = super().likelihood(batch, rows, near)
+            endless = {"gradient": np.array([[np.inf], [1]]), "hessian": lambda _: np.full((1, 1), np.inf)}
+            return lambda weights: (
+                replace(plain(weights), **{part: endless[part]}) if weights[0] < -0.5 else plain(weights)
+            )
+
+    fit = hginterop.fit(
+        contests([[1]], [[300, 100]]), Overflowing, negative_weights=True, starts=1, prior_mean=3.4, prior_sd=1e6
+    )
+    assert fit.weights == approx([math.log(3)], abs=1e-4)

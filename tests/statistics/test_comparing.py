@@ -191,3 +191,9 @@ def test_there_are_no_tests_under_a_prior_for_log_weights_or_on_request():
     assert hginterop.compare(data, "maxent", prior_sd=5).tests_frame().empty
     assert hginterop.compare(data, [Logged, "maxent"]).tests_frame().model.tolist() == ["maxent"]
     assert not run("compare", VOWELS, "--model", "maxent", "--no-tests", "--json").json["constraint_tests"]
+
+
+@pytest.mark.parametrize("options", [{"models": "nhg"}, {"without": "A"}, {"folds": 3}, {"prior_sd": 2}])
+def test_options_that_finished_fits_would_ignore_are_refused(options):
+    with pytest.raises(HGInteropError):
+        hginterop.compare([hginterop.fit(contests([[1]], [[30, 10]]))], **options)

@@ -392,3 +392,8 @@ def test_a_gap_within_the_stated_errors_is_no_surprise(error, told):
 def test_rankings_have_no_harmony_to_be_surprised_at():
     result = hginterop.explain(tableaux([np.eye(2)]), 1, [0, 0], Ranked)
     assert (list(result.surprises), result.steps[0].harmony_differences, result.match) == ([], {}, None)
+
+
+def test_even_of_two_tableaux_one_must_be_chosen():
+    with pytest.raises(HGInteropError, match="say which tableau"):
+        hginterop.explain(contests([[1], [2]]), weights=[1])

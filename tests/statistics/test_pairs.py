@@ -460,3 +460,10 @@ def test_a_test_takes_the_pairs_in_order_and_skips_those_that_would_count_a_toke
                 taken |= own
                 pairs.append(list(own))
         assert change["tests"]["logit"]["contexts"] == (len(taken) if len(pairs) > 1 else 0)
+
+
+def test_a_lone_square_whose_diagonals_are_no_pairs():
+    rows = [[7, 3, 3, 0, 0, 0], [7, 3, 3, 1, 0, 0], [7, 3, 3, 0, 1, 1], [7, 3, 3, 1, 1, 1]]
+    frame = hginterop.diagnose(contests(rows, [[10, 10], [20, 10], [30, 10], [50, 10]]), "maxent").squares_frame()
+    assert frame[["across", "down"]].to_numpy().tolist() == [["D +1", "E +1, F +1"]]
+    assert frame.logit.tolist() == approx([math.log(5 / 6)])

@@ -48,7 +48,8 @@ def line(slope):
         (lambda t: (0.5 * t, -1), 1, [1, 4, 2.5], 4),  # Nor is one of the wrong sign.
         (lambda t: (min(t / 2, 1), 0), 1, [1, 4, 16, 64, 256], INF),  # It has levelled off.
         (lambda t: (1 + 0.005 * math.log(1 + t), 0), 50, [50, 200], INF),
-        (lambda t: (0, 0), 101, [101], INF),
+        (lambda t: (0, 0), 100.5, [100.5], INF),
+        (lambda t: (0, 0), 99.5, [99.5, 398], INF),
         (lambda t: (0 if t < 150.1 else INF, 0), 200, [200, 100, 150, 175], 150.1),
         (lambda t: (0 if t < 3.3 else INF, 0), 1, [1, 4, 2.5, 3.25, 3.625], 3.3),
     ],

@@ -97,3 +97,13 @@ def test_every_part_keeps_the_contract_of_its_base(make):
             }
             assert stubs == base.__abstractmethods__
             assert all(callable(getattr(base, name)) == callable(getattr(kind, name)) for name in stubs)
+
+
+@pytest.mark.parametrize("name", ["fit", "compare", "cross_validate", "diagnose"])
+def test_an_option_that_the_help_lists_takes_effect(name):
+    function = getattr(hginterop, name)
+    assert "max_weight" in inspect.getdoc(function)
+    found = [part for _, part in parts(function(contests([[1]], [[35, 15]]), "maxent", max_weight=0))]
+    heights = [5 * part.held_out for part in found if hasattr(part, "held_out")]
+    heights += [part.log_likelihood for part in found if isinstance(part, hginterop.Fitted)]
+    assert heights == approx([50 * np.log(0.5)])

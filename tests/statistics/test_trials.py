@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.special import expit, logit
+from scipy.stats import cauchy
 
 import hginterop
 from hginterop.analysis.fit.bounds import Prior
@@ -320,3 +321,29 @@ def test_no_model_learns_anything_from_tableaux_of_one_candidate(model):
     assert (fit.log_likelihood, fit.parameters, fit.deviance) == (0, 0, 0)
     assert fit.undetermined.tolist() == [False, False, True, True]
     assert fit.intervals[:, 1].tolist() == [INF, INF]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_weight_that_only_anothers_bounds_hem_in_is_nudged(sign):
+    """B can move by a half, and so then can A."""
+    fit = hginterop.fit(contests([[1, sign]], [[30, 10]]), declaring([[1, -sign]]), bounds={"B": (0, 0.5)})
+    assert fit.remarks == ("trades off with B", "trades off with A")
+
+
+@pytest.mark.parametrize("starts", [2, 8])
+def test_a_linear_model_with_heavy_tails_has_a_second_peak_in_its_interval(starts):
+    class Cauchit(Bare):
+        linear = differences_only = True
+
+        def log_probabilities(self, batch, weights):
+            leads = np.diff((batch.violations @ weights).reshape(-1, 2))
+            return cauchy.logcdf(leads * [1, -1]).ravel()
+
+    # The leads are A and A - B. The two tableaux pull A equally towards 0 and towards B.
+    data = contests([[1, 0], [1, -1]], [[9, 9], [9, 9]])
+    fit = hginterop.fit(data, Cauchit, fix={"B": 7}, starts=starts, seed=3)
+    grid = np.linspace(0, 7, 1401)
+    heights = 9 * cauchy.logcdf([grid, -grid, grid - 7, 7 - grid]).sum(axis=0)
+    assert fit.log_likelihood == approx(heights.max(), abs=1e-3)
+    assert heights.max() - heights[700] > 3
+    assert fit.intervals[0, 0] < 1 and fit.intervals[0, 1] > 6
