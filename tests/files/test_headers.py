@@ -295,6 +295,7 @@ def beside(cell, rows=BODY):
         f"Word|Form|Freq|Max|Dep;Word|Form|Freq|M|D;{BODY}",
         f"{H};UR|SR||M|D;{BODY}",
         f"|||Max|Dep;|form||M|D;{BODY}",
+        f"|||Max|Dep;|2019||M|D;{BODY}",
         "|||Max|Dep;Input|Output||M|D;1|10|3|1|;|01|1||2;2|10|5|2|1;|11|2||3",
         f"|||Max|Dep;|||M|D|Kind;{beside('so so so')}",
         f"|||Max|Dep;|||M|D|Harmony;{beside(1.5)}",

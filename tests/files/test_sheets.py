@@ -231,3 +231,7 @@ def test_a_renamed_summary_is_still_ours(book):
     opened.save(path)
     data = hginterop.read(path)
     assert (data.grammars[0].weights, [line for line in aside(data) if line.startswith("sheet")]) == ((1, 2), [])
+
+
+def test_an_apostrophe_in_a_cell_is_part_of_its_label(book):
+    assert labels(hginterop.read(book(f"{H};x|'-um|3|1|;|b|1||2"))) == "x:'-um,b"
