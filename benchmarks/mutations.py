@@ -151,7 +151,7 @@ def _watched(mutation: Mutation) -> set[int]:
     line, tree = mutation.line, ast.parse(mutation.before)
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and not _is_stub(node)]
     for function in functions:
-        first = min(node.lineno for node in [function, *function.decorator_list])
+        first = min((decorator.lineno for decorator in function.decorator_list), default=function.lineno)
         if first <= line < function.body[0].lineno:
             return _lines(function.body)
     if any(line in _lines(function.body) for function in functions):
@@ -244,6 +244,7 @@ def _rewrite(path: Path, source: str) -> None:
 def _passes(project: Path, files: Sequence[str], plugin: "Recorder | Runner") -> bool:
     tests = FORKS.Process(target=_run_tests, args=(project, files, plugin))
     tests.start()
+    assert tests.pid
     try:
         tests.join()
     finally:

@@ -13,7 +13,7 @@ import hginterop
 from hginterop.analysis.fit import separation
 from hginterop.analysis.fit.cones import strictly_inside
 from tests.statistics import peers
-from tests.statistics.backends import Curved, Linear
+from tests.statistics.backends import Bare, Curved, Linear, maxent_logs
 from tests.statistics.samples import MODELS, contests, printed_rows, saved, tableaux
 from tests.support import run
 
@@ -250,3 +250,29 @@ def test_one_proof_that_a_candidate_is_hopeless_serves_wherever_it_recurs(monkey
     assert not fit.predict(wugs).undetermined.any()
     assert not fit.predict(wugs).undetermined.any()
     assert len(solved) == 1
+
+
+@pytest.mark.parametrize(("slowness", "weight"), [(2.3, 35), (2.6, 40), (3, 60), (5, 90)])
+def test_past_forty_the_margin_grows_by_half_each_time(slowness, weight):
+    """The rival's probability is under 4e-7 from a logit of 14.7."""
+
+    class Slow(Bare):
+        linear = concave = True
+
+        def log_probabilities(self, batch, weights):
+            return maxent_logs(batch, weights / slowness)
+
+    assert hginterop.fit(contests([[1]], [[10, 0]]), Slow).weights == approx([weight])
+
+
+def test_a_limit_that_no_margin_comes_near_is_an_error():
+    class Lapsing(Bare):
+        """One choice in a hundred is made at random."""
+
+        linear = concave = True
+
+        def log_probabilities(self, batch, weights):
+            return np.log(0.99 * np.exp(maxent_logs(batch, weights)) + 0.005)
+
+    with pytest.raises(hginterop.ConvergenceError, match=r"no finite ones come near.*prior_sd=10.*max_weight=50"):
+        hginterop.fit(contests([[1]], [[10, 0]]), Lapsing)

@@ -89,3 +89,13 @@ def test_a_draw_needs_a_whole_size_and_seed(counts, arguments):
 def test_a_draw_needs_a_result():
     with pytest.raises(HGInteropError, match="result of score or fit"):
         hginterop.simulate(TRAINING, 5)
+
+
+@pytest.mark.parametrize(
+    ("options", "totals"),
+    [({"sample_size": 30}, [30] * 3), ({"total_sample_size": 10}, [5, 3, 2]), ({"total_sample_size": 11}, [6, 3, 2])],
+)
+def test_a_fits_sample_size_is_shared_out_by_the_largest_remainders(options, totals):
+    """Of 10, the tableaux have 5.2, 2.7 and 2.1; of 11, they have 5.72, 2.97 and 2.31."""
+    drawn = hginterop.simulate(hginterop.fit(contests([[1]] * 3, [[0.4, 0.12], [0.2, 0.07], [0.1, 0.11]]), **options))
+    assert drawn.batch.totals(drawn.frequencies).tolist() == totals

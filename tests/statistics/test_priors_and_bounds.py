@@ -142,3 +142,9 @@ def test_settings_that_make_no_sense_are_refused(options, complaint):
 def test_tableaux_without_frequencies_are_refused():
     with pytest.raises(HGInteropError, match="no frequencies"):
         hginterop.fit(tableaux([np.eye(2)]))
+
+
+def test_the_most_extreme_settings_that_are_allowed_work():
+    fit = hginterop.fit(APART, prior={"A": (2, 1e-12)}, fix={"B": 0}, bounds={"C": (-1e12, 1e12)})
+    assert fit.weights == approx([2, 0, math.log(8)])
+    assert hginterop.fit(contests([[1e-12]], [[30, 10]]), min_weight=1e12).weights == approx([1e12 * math.log(3)])

@@ -185,3 +185,14 @@ def test_a_praat_strategy_finds_a_model_with_or_without_noise():
     with pytest.raises(HGInteropError, match="noise of nhg"):
         hginterop.score(DATA, weights=grammar(strategy="HarmonicGrammar"), noise=0)
     assert hginterop.score(DATA, weights=grammar(strategy="LinearOT")).model == "censored-nhg"
+
+
+@pytest.mark.parametrize("command", ["score", "convert"])
+def test_the_options_for_reading_apply_to_a_file_of_weights_too(tmp_path, command):
+    source = saved(DATA, tmp_path, "old.xlsx")
+    (tmp_path / "weights.txt").write_text("A\t-4\nB\t1")
+    target = [tmp_path / "new.xlsx"] if command == "convert" else ["-o", tmp_path / "new.xlsx"]
+    assert (
+        run(command, source, *target, "--weights", tmp_path / "weights.txt", "--weight-signs", "negative").status == 0
+    )
+    assert hginterop.score(hginterop.read(tmp_path / "new.xlsx"), "maxent").probabilities[0] == approx(expit(6))

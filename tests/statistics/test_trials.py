@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from scipy.stats import cauchy
 
 import hginterop
+from hginterop.analysis.fit import search
 from hginterop.analysis.fit.bounds import Prior
 from hginterop.analysis.fit.optimum import starting_points
 from tests.statistics import peers
@@ -187,7 +188,7 @@ def test_a_fit_that_cannot_settle_is_an_error():
             return lambda weights: hginterop.Slope(np.full(len(rows), -1.0), np.ones((len(rows), 1)))
 
     for model in (Restless, type("Restless", (Restless,), {"linear": True})):
-        with pytest.raises(hginterop.ConvergenceError, match="did not converge"):
+        with pytest.raises(hginterop.ConvergenceError, match=r"did not converge.*prior_sd=10.*max_weight=50"):
             hginterop.fit(CONTEST, model, starts=1)
 
 
@@ -347,3 +348,25 @@ def test_a_linear_model_with_heavy_tails_has_a_second_peak_in_its_interval(start
     assert fit.log_likelihood == approx(heights.max(), abs=1e-3)
     assert heights.max() - heights[700] > 3
     assert fit.intervals[0, 0] < 1 and fit.intervals[0, 1] > 6
+
+
+def test_a_weight_close_to_its_own_bound_is_nudged_too():
+    """A + B is ln 3, and B's bounds leave A only the half from 0.6 to 1.1."""
+    fit = hginterop.fit(contests([[1, 1]], [[30, 10]]), declaring([[1, -1]]), bounds={"A": (0.3, 1.4), "B": (0, 0.5)})
+    assert fit.remarks == ("trades off with B", "trades off with A")
+
+
+@pytest.mark.parametrize(("behind", "count"), [([0, 0.5, 1, 1.5], 3), ([0, 2.9, 3.1, 5], 2), ([0, 3.1, 4, 5], 1)])
+def test_the_three_best_rough_climbs_are_finished_if_they_are_within_three(behind, count, monkeypatch):
+    finished, values, plain = [], iter(behind[::-1]), search.maximise
+
+    def scripted(*arguments, **options):
+        peak = plain(*arguments, **options)
+        if options["gain"] == search.ROUGH_GAIN:
+            return replace(peak, value=peak.value - next(values))
+        finished.append(options["gain"])
+        return peak
+
+    monkeypatch.setattr(search, "maximise", scripted)
+    hginterop.fit(contests([[1], [2]], [[30, 10], [30, 10]]), Curved, starts=4)
+    assert finished.count(search.STALLED_GAIN) == count
