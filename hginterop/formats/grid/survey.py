@@ -44,7 +44,8 @@ class Survey:
         self.result, self._table = Columns(), np.nan_to_num(grid.values.numbers)
         rows = np.zeros(grid.height, bool)
         rows[body.rows] = rows[body.overt_rows] = True
-        kinds = np.where(rows, grid.kinds, BLANK)
+        kinds = grid.kinds.copy()
+        kinds[:, ~rows] = BLANK
         self.texts = [int(np.count_nonzero(column == TEXT)) for column in kinds]
         self.numbers = [int(np.count_nonzero(column == NUMBER)) for column in kinds]
         self.filled = [int(np.count_nonzero(column)) for column in kinds]
