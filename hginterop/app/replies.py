@@ -116,7 +116,7 @@ def refusal(error: HGInteropError, files: Mapping[str, bytes]) -> dict[str, Any]
                 reply["sheets"] = (sheets := Sheets.of(content, place.file)).names
                 grid = sheets.grid(place.sheet) if place.sheet else None
             else:
-                grid = None if is_praat(content) else text_grid(content, place.file)[0]
+                grid = None if is_praat(content) else text_grid(content, place.file)
             if grid and place.row is not None:
                 reply["cells"] = _excerpt(grid, place.row, place.column)
     return reply

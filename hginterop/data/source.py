@@ -5,22 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hginterop.data.arrays import Ints
+from hginterop.data.layout import Layout
 from hginterop.options.files import ReadOptions
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """Where a table lies in its sheet. Rows and columns count from 0, as from cell A1."""
-
-    header_rows: tuple[int, ...]
-    """The row of names, the row of abbreviations if there is one, and any header repeated lower down."""
-    candidate_rows: Ints
-    """The sheet row of each candidate."""
-    input_column: int
-    candidate_column: int
-    constraint_columns: tuple[int, ...]
-    weights_row: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +22,8 @@ class Source:
     """The layout in words, for `show`: 'OTSoft, two header rows, tab-delimited'."""
     set_aside: tuple[str, ...] = ()
     """Every row, column or object that was not read as tableaux, each with its reason."""
-    reading: Mapping[str, str] = field(default_factory=dict)
-    """The `ReadOptions` that would read it the same way again, such as the signs."""
-    rows: Mapping[str, list[str]] = field(default_factory=dict)
-    """The roles of rows that it was read with, each with what the rows at its ends began with."""
+    choices: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
+    """The settings of "row" and "column" that it was read with, each with what its ends began with."""
     row_weights: Mapping[str, float] | None = None
     """What its own row of weights holds."""
     sheets: tuple[str, ...] = ()
@@ -49,7 +33,7 @@ class Source:
     path: Path | None = None
     """The file on disk, if it came from one."""
     options: ReadOptions = field(default_factory=ReadOptions)
-    """The options that were given for reading that file."""
+    """The options that it was read with."""
     companion: str | None = None
     """The suffix of a file that was written beside it, with its frequencies."""
 

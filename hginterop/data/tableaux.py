@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from hginterop.data.arrays import Floats, Ints
 from hginterop.data.batch import Batch
 from hginterop.data.grammar import Grammar, ValueKind
+from hginterop.data.names import loosely
 from hginterop.data.source import Source
 from hginterop.errors import HGInteropError, Place, listing, suggestion
 
@@ -228,10 +229,3 @@ class Tableaux:
             "frequency": self.frequencies,
         }
         return pd.concat([pd.DataFrame(labels), pd.DataFrame(self.violations, columns=list(self.constraints))], axis=1)
-
-
-def loosely(name: str) -> str:
-    """A label without its letter case and spacing."""
-    from unicodedata import normalize
-
-    return "".join(normalize("NFC", name).casefold().split())

@@ -34,7 +34,7 @@ def read_file(path: FilePath, options: ReadOptions) -> Tableaux:
     """A file's tableaux, with the frequencies of the file that the options name, or that we wrote beside it."""
     data, other = parse(load(path), os.fspath(path), options), options.frequencies
     if data.source:
-        data = replace(data, source=replace(data.source, path=real_path(path), options=options))
+        data = replace(data, source=replace(data.source, path=real_path(path)))
     if other is None and data.source and data.source.companion:
         other = str(Path(path).with_suffix(data.source.companion))
         if not os.path.exists(other):  # noqa: PTH110

@@ -9,7 +9,7 @@ from hginterop.data.source import Source
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import Place
 from hginterop.formats.cells import DATE, Cell
-from hginterop.formats.grid.parse import read_grid
+from hginterop.formats.grid.reading import read_grid
 from hginterop.formats.grid.table import DistinctCells, Grid
 from hginterop.options.files import ReadOptions
 

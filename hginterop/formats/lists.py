@@ -16,7 +16,7 @@ def grids_of(content: bytes, name: str) -> Iterator[Grid]:
         sheets = Sheets(content, name)
         yield from (grid for grid in map(sheets.grid, sheets.visible) if grid.height)
     else:
-        yield text_grid(content, name)[0]
+        yield text_grid(content, name)
 
 
 class Listing:

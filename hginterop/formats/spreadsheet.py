@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from hginterop.data.scored import Scored
 from hginterop.data.source import Source
@@ -12,16 +9,16 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, Place, listing, suggestion
 from hginterop.extending.formats import Format, Written, grammars_to_write
 from hginterop.extending.hooks import hookimpl
-from hginterop.formats.grid.header import find_header
+from hginterop.formats.grid.detect.header import find_header
+from hginterop.formats.grid.detect.layout import visible
 from hginterop.formats.grid.labels import annotations
-from hginterop.formats.grid.parse import read_grid, without_comments
-from hginterop.formats.grid.roles import row_anchors
+from hginterop.formats.grid.reading import read_grid
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.ooxml.imprint import RECORD
 from hginterop.formats.sheets import Sheets
 from hginterop.formats.signatures import is_spreadsheet
-from hginterop.formats.workbook.record import Record, stored
-from hginterop.formats.workbook.sorting import moved_candidate
+from hginterop.formats.workbook.record import stored
+from hginterop.formats.workbook.stored_layout import read_as_before, reading_record
 from hginterop.formats.workbook.summary_reading import EARLIER, SUMMARY, Summary, is_summary
 from hginterop.options.files import ReadOptions, WriteOptions
 from hginterop.options.naming import named
@@ -61,22 +58,6 @@ def _is_page(grid: Grid) -> bool:
     return any(text.startswith(RECORD) or text == EARLIER for text in texts)
 
 
-def _check_not_sorted(data: Tableaux, grid: Grid, record: Record) -> None:
-    layout = data.source and data.source.layout
-    if not layout or not record.grouping:
-        return
-    inputs = grid.codes[np.searchsorted(grid.columns, layout.input_column), np.isin(grid.rows, layout.candidate_rows)]
-    if not inputs.all() and (row := moved_candidate(data, record.grouping)) is not None:
-        raise AmbiguousError(
-            f'the candidate "{data.candidates[row]}" now stands under the input '
-            f'"{data.inputs[data.batch.tableau_of[row]]}", in other company than at the last run. Sorting mixes up '
-            "tableaux whose input is on their first row alone. Undo the sort, or go back to an earlier copy. If the "
-            f"rows are where you want them, give {named('moved_rows', 'accept')}.",
-            replace(grid.where, row=int(layout.candidate_rows[row])),
-            [Choice("The rows are where I want them", {"moved_rows": "accept"})],
-        )
-
-
 def _sheet_name(sheets: Sheets, options: ReadOptions) -> str:
     place = Place(sheets.file)
     if (asked := options.sheet) is not None:
@@ -90,9 +71,10 @@ def _sheet_name(sheets: Sheets, options: ReadOptions) -> str:
     ours = summaries(sheets, everywhere=True)
     free = [name for name in sheets.names if name not in _our_sheets(ours) and sheets.grid(name).height]
     free = [name for name in free if not _is_page(sheets.grid(name))] or free
-    headers = {name: find_header(without_comments(sheets.grid(name), ReadOptions())[0], ReadOptions()) for name in free}
+    headers = {name: find_header(visible(sheets.grid(name), ReadOptions())[0], ReadOptions()) for name in free}
     sure = [name for name, header in headers.items() if header and header.sure]
-    likely = sure or [name for name in free if headers[name]]
+    unsure = {name: header.inputs for name, header in headers.items() if header}
+    likely = sure or [name for name in unsure if unsure[name] != "none"] or list(unsure)
     annotated = [name for name in likely if name in ours or annotations(sheets.grid(name))]
     for preferred in (sheets.visible, annotated):
         likely = [name for name in likely if name in preferred] or likely
@@ -127,18 +109,11 @@ class Workbook(Format):
         source = Source(name, kind, content, sheet, set_aside=others, sheets=tuple(sheets.names), opened=sheets)
         if summary is None:
             return read_grid(grid, source, options)
-        record = summary.record
-        recorded: dict[str, Any] = {key: value for key, value in record.reading.items() if not getattr(options, key)}
-        if not options.row and record.rows and row_anchors(grid, list(record.rows)) == record.rows:
-            recorded["row"] = tuple(record.rows)
-        data = read_grid(replace(grid, roles=record.roles), source, replace(options, **recorded))
-        if not options.moved_rows:
-            _check_not_sorted(data, grid, record)
-        return replace(data, grammars=summary.settle(data, options.weights_from))
+        return read_as_before(grid, source, options, summary)
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
         from hginterop.formats.ooxml.book import Book
-        from hginterop.formats.workbook.summary_writing import reading_record, summary_page
+        from hginterop.formats.workbook.summary_writing import summary_page
         from hginterop.formats.workbook.table import SHEET, add_table
 
         data = replace(data, source=None)

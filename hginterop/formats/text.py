@@ -16,7 +16,7 @@ from hginterop.extending.hooks import hookimpl
 from hginterop.formats.decode import decode
 from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.delimited import SEPARATORS, separator_of, split
-from hginterop.formats.grid.parse import read_grid
+from hginterop.formats.grid.reading import read_grid
 from hginterop.formats.grid.table import Grid
 from hginterop.formats.signatures import is_praat, is_spreadsheet
 from hginterop.options.files import ReadOptions, WriteOptions
@@ -30,12 +30,14 @@ TOOL_RESULTS = "|weights| after optimization"
 
 _OWN_TEXT = re.compile(rb"(?:\t\t\t[^\r\n]+\r\n){2}")
 _OTHER_KINDS = (b"%PDF", b"{\\rtf", b"<!DOCTYPE", b"<?xml", b"<html")
+_KEY = re.compile(rb" *(- )?[^\s:,;]+:( [^\t,;]*)?$")
+_JSON = re.compile(rb'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
-def text_grid(content: bytes, name: str) -> tuple[Grid, str]:
-    """A text's cells, and the separator between them."""
-    text = decode(content, name).removesuffix("\x1a")
+def text_grid(content: bytes, name: str, encoding: str | None = None) -> Grid:
+    text, legacy = decode(content, name, encoding)
+    text = text.removesuffix("\x1a")
     if "\0" in text:
         message = "this is not plain text, or it is damaged. Save it again as tab-delimited text, CSV or .xlsx."
         raise HGInteropError(message, Place(name))
@@ -43,7 +45,7 @@ def text_grid(content: bytes, name: str) -> tuple[Grid, str]:
     grid = _under_row_names(split(text, separator, Place(name)))
     if content.startswith(OWN_CSV):
         grid = replace(grid, own=True, roles=dict.fromkeys(grid.texts(0)[3:], "constraint"))
-    return replace(grid, guarded=bool(_OWN_TEXT.match(content))), separator
+    return replace(grid, guarded=bool(_OWN_TEXT.match(content)), separator=SEPARATORS[separator], encoding=legacy)
 
 
 def _under_row_names(grid: Grid) -> Grid:
@@ -57,6 +59,12 @@ def _under_row_names(grid: Grid) -> Grid:
     codes = grid.codes.copy()
     codes[:, 0] = np.roll(codes[:, 0], 1)
     return replace(grid, codes=codes)
+
+
+def _is_keys_and_values(content: bytes) -> bool:
+    lines = [line for line in content[:4096].splitlines() if line.strip()]
+    keyed = sum(bool(_KEY.match(line)) for line in lines)
+    return 2 * keyed > len(lines) > 3 or bool(_JSON.match(content))
 
 
 class OTSoftText(Format):
@@ -76,9 +84,13 @@ class OTSoftText(Format):
                 f"Give its tableau file, and this one with {named('weights')}.",
                 Place(name),
             )
-        grid, separator = text_grid(content, name)
-        source = Source(name, self.name, content, description=f"{SEPARATORS[separator]}-delimited")
-        return read_grid(grid, source, options)
+        if _is_keys_and_values(content):
+            raise HGInteropError(
+                "this is a list of keys and values, as in YAML or JSON, which is not a format of tableaux that "
+                "hginterop reads. Give a spreadsheet, tab-delimited text, CSV or a Praat grammar.",
+                Place(name),
+            )
+        return read_grid(text_grid(content, name, options.encoding), Source(name, self.name, content), options)
 
     def write(self, data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
         from hginterop.formats.text_writing import otsoft_text

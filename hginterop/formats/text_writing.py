@@ -56,7 +56,12 @@ def _file(
 
 def otsoft_text(data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
     inputs, candidates, notes = written_labels(data)
-    groups = [written_names(data.constraints), written_names(data.abbreviations), inputs, candidates]
+    groups = [
+        written_names(data, data.constraints, plain=True),
+        written_names(data, data.abbreviations),
+        inputs,
+        candidates,
+    ]
     labels = [label for group in groups for label in group]
     if re.search(r"[\t\r\n]", "".join(labels)):
         notes.append("Tabs and line breaks inside labels are written as spaces, since OTSoft's text has no quoting.")
@@ -83,7 +88,7 @@ def otsoft_text(data: Tableaux, scored: Sequence[Scored], options: WriteOptions)
 
 def maxent_ot_csv(data: Tableaux, scored: Sequence[Scored], options: WriteOptions) -> Written:
     inputs, candidates, notes = written_labels(data, distinct=True)
-    plain = [written_names(data.constraints), inputs, candidates]
+    plain = [written_names(data, data.constraints), inputs, candidates]
     safe = list(map(guarded, plain))
     names, inputs, candidates = safe
     if safe != plain:

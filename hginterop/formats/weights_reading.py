@@ -13,7 +13,7 @@ from hginterop.formats.decode import decode
 from hginterop.formats.disk import FilePath, load
 from hginterop.formats.files import parse
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.header import NoTableauxError
+from hginterop.formats.grid.detect.header import NoTableauxError
 from hginterop.formats.grid.labels import unguarded
 from hginterop.formats.grid.signs import signed
 from hginterop.formats.grid.table import Grid
@@ -36,11 +36,11 @@ _PRIOR_COLUMNS = 3
 def read_weights(path: FilePath, options: ReadOptions) -> tuple[Grammar, ...]:
     """The grammars in a file. Only the options on signs and decimal marks apply to it."""
     content, name = load(path), os.fspath(path)
-    options = ReadOptions(weight_signs=options.weight_signs, decimal=options.decimal, weights_from=options.weights_from)
+    options = ReadOptions.among({name: getattr(options, name) for name in ("weight_signs", "decimal", "weights_from")})
     if is_praat(content):
         return _with_tableaux(content, name, options)
     if not is_spreadsheet(content):
-        text = decode(content, name).strip()
+        text = decode(content, name)[0].strip()
         if text.startswith("{"):
             return _from_json(text, name)
         if text.lstrip('"').startswith(FIRST_WORDS):

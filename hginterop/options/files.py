@@ -15,20 +15,30 @@ class ReadOptions(Options):
     heading = "reading the file"
 
     sheet: str | None = option(None, "the sheet that holds the tableaux", placeholder="NAME")
-    violation_signs: str | None = option(None, "negative: -1 is a violation; as-written: -1 is a reward", SIGNS)
+    violation_signs: str | None = option(
+        None,
+        "negative: -1 is a violation; as-written: -1 is a reward; either: both -1 and 1 are violations",
+        (*SIGNS, "either"),
+    )
     weight_signs: str | None = option(None, "negative: -2 in the file is a weight of 2; as-written: it is -2", SIGNS)
     column: tuple[str, ...] = option(
         (),
-        "the role of a column, by its letter or heading: input, candidate, parse, frequency, constraint or ignore",
+        "the role of a column, by its heading or letter, or of columns such as H-K: "
+        "input, candidate, parse, frequency, constraint or ignore",
         placeholder="COLUMN=ROLE",
     )
     row: tuple[str, ...] = option(
-        (), "the role of a row, or of rows such as 20-35 or 20-: weights, candidate or ignore", placeholder="ROW=ROLE"
+        (),
+        "the role of a row, or of rows such as 20-35 or 20-: weights, input, candidate or ignore",
+        placeholder="ROW=ROLE",
     )
     repeated_inputs: str | None = option(
         None, "whether blocks with the same input are separate tableaux, or are pooled as one", ("separate", "pool")
     )
     decimal: str | None = option(None, "point: 1,000 is a thousand; comma: 1,000 is one", ("point", "comma"))
+    encoding: str | None = option(
+        None, "that of a text file, such as cp1252, mac-roman, cp1250 or shift-jis", placeholder="NAME"
+    )
     weights_from: str | None = option(
         None, "in an annotated workbook, use your own row of weights, or the summary sheet's", ("row", "summary")
     )

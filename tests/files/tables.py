@@ -40,11 +40,16 @@ def aside(data):
     return [re.sub(r' \(".*"\):', ":", line) for line in data.source.set_aside]
 
 
+def remarks(data):
+    """The notes, but for the lines on what was set aside and on the sheet's own figures."""
+    return tuple(note for note in data.notes if not note.startswith("Set aside: ") and "sheet's own" not in note)
+
+
 def refusal(table, **options):
     """The message of an error that is no question, after the file's name."""
     with pytest.raises(HGInteropError) as caught:
         read(table, **options)
-    assert type(caught.value) is not AmbiguousError
+    assert not isinstance(caught.value, AmbiguousError)
     return str(caught.value).removeprefix("a.txt").lstrip(",: ")
 
 

@@ -203,7 +203,7 @@ def test_the_separator(text, separator):
     ],
 )
 def test_a_header_that_lacks_a_cell_over_rs_row_names(table, top):
-    assert "|".join(text_grid(tabbed(table), "a")[0].texts(0)) == top
+    assert "|".join(text_grid(tabbed(table), "a").texts(0)) == top
 
 
 @pytest.mark.parametrize(

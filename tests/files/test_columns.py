@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.files.tables import COUNTS, OTSOFT, H, X, Y, aside, assert_plain, question, read, refusal
+from tests.files.tables import COUNTS, OTSOFT, H, X, Y, aside, assert_plain, question, read, refusal, remarks
 from tests.files.tables import with_columns as table
 
 COMPUTED, BESIDE, BOOKS = "computed from the other columns", "beside the table", "bookkeeping"
+LEVEL = "it has one value for each tableau"
 UNUSED, SHARES = "not used as the frequencies", "computed from the frequencies"
 GAP = "_ _ _ _ _"
 # Max is 1 0 2 0 and Dep 0 2 1 3, so the weights 2 and 1 give SUMS, and 0.5 and 0.25 give QUARTERS.
@@ -18,11 +19,12 @@ EXPONENTIALS = "0.60653066 0.60653066 0.2865048 0.47236655"
     ("text", "said"),
     [
         (table("Gloss one two 3 4"), ["F: text"]),
+        (table(before=["Share 75 25 70.8 29"]), ["D: its numbers dwarf the violations"]),
         (table("Kind one _ two _"), ["F: text"]),
         (table("Kind _ to~be~checked _ _"), ["F: text"]),
         (table("_ one two six ten"), [f"F: {BESIDE}"]),
         (table(GAP, "Kind p q r 1"), [f"G: {BESIDE}"]),
-        (table("Trial 1 1 2 2"), [f"F: {BOOKS}"]),
+        (table("Trial 1 1 2 2"), [f"F: {LEVEL}"]),
         (table("tab.prob 1 1 2 2", short="M|D|tp"), [f"F: {BOOKS}"]),
         (table(GAP, "Extra _ _ _ _"), [f"G: {BESIDE}"]),
         (table("the~figures~here~are~from~my~own~recordings _ _ _ _"), [f"F: {BESIDE}"]),
@@ -37,8 +39,8 @@ EXPONENTIALS = "0.60653066 0.60653066 0.2865048 0.47236655"
         (table(before=["Share 74.5 25.5 71 29"]), [f"D: {SHARES}"]),
         (table(before=["Share 0.755 0.245 0.71 0.29"]), [f"D: {SHARES}"]),
         (table(before=["Total 4 4 7 7", "Share 75 25 71 29"]), [f"D: {BOOKS}", f"E: {SHARES}"]),
-        (table(before=["Item 1 1 2 2", "Freq 3 1 5 2"], frequency="Trial 1 1 2 2"), [f"C: {BOOKS}", f"D: {BOOKS}"]),
-        (table(before=["_ 3 1 5 2"], frequency="Item 1 1 2 2"), [f"C: {BOOKS}"]),
+        (table(before=["Item 1 1 2 2", "Freq 3 1 5 2"], frequency="Trial 1 1 2 2"), [f"C: {LEVEL}", f"D: {LEVEL}"]),
+        (table(before=["_ 3 1 5 2"], frequency="Item 1 1 2 2"), [f"C: {LEVEL}"]),
         (table(f"P {FRACTIONS}", "Tokens 3 1 5 2", frequency=None), [f"E: {COMPUTED}"]),
         (table(f"P* {FRACTIONS}", "Mine _ _ _ _"), [f"F: {COMPUTED}", f"G: {BESIDE}"]),
         (table("eH _ _ _ _"), [f"F: {COMPUTED}"]),
@@ -70,7 +72,7 @@ EXPONENTIALS = "0.60653066 0.60653066 0.2865048 0.47236655"
         (table(GAP, f"_ {WHOLE}"), [f"G: {BESIDE}"]),
         (table(f"H {FRACTIONS}", "Item 1 1 2 2"), [f"F: {COMPUTED}", f"G: {BOOKS}"]),
         (table(f"H {FRACTIONS}", "Ident 1 1 2 x"), [f"F: {COMPUTED}", f"G: {BESIDE}"]),
-        (table(GAP, "Item 1 1 2 2", f"Mine {FRACTIONS}"), [f"G: {BOOKS}", f"H: {BESIDE}"]),
+        (table(GAP, "Item 1 1 2 2", f"Mine {FRACTIONS}"), [f"G: {LEVEL}", f"H: {BESIDE}"]),
         (table(before=["Percent 75 25 71 29"]), [f"D: {UNUSED}"]),
         (table(before=[f"Prob {PROBABILITIES}"]), [f"D: {UNUSED}"]),
         (table(before=["Count 3 1 5 2"]), [f"D: {UNUSED}"]),
@@ -82,7 +84,7 @@ EXPONENTIALS = "0.60653066 0.60653066 0.2865048 0.47236655"
         (table(before=["Freq 3 1 5 2"], frequency="Count _ _ _ _"), [f"C: {UNUSED}"]),
         (table(before=["Freq 3 1 5 2"], frequency="Obs 0.75 0.25 0.71 0.29"), [f"C: {UNUSED}"]),
         (table(before=["Freq 3 1 5 2"], frequency="O 0.75 0.25 0.71 0.29"), [f"C: {UNUSED}"]),
-        (table(before=["Freq 3 1 5 2"], frequency="Item 1 1 2 2"), [f"C: {BOOKS}"]),
+        (table(before=["Freq 3 1 5 2"], frequency="Item 1 1 2 2"), [f"C: {LEVEL}"]),
         (table(before=["Freq 3 1 5 2"], frequency="Gloss one two six ten"), ["C: text"]),
         (table(before=["Freq 3 1 5 2"], frequency=GAP), []),
         (table(before=["_ 3 1 5 2"], frequency=GAP), []),
@@ -96,20 +98,13 @@ EXPONENTIALS = "0.60653066 0.60653066 0.2865048 0.47236655"
 )
 def test_columns_that_are_set_aside(text, said):
     assert_plain(data := read(text))
-    assert (aside(data), data.notes) == ([f"column {line}" for line in said], ())
+    assert (aside(data), remarks(data)) == ([f"column {line}" for line in said], ())
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         (table(f"Mine {WHOLE}"), "Max Dep Mine"),
-        (table(f"Mine {SUMS}"), "Max Dep Mine"),
-        (table(f"Mine {FRACTIONS}"), "Max Dep Mine"),
-        (table("Mine 0.7 0.33 0.45 0.55"), "Max Dep Mine"),
-        (table("Mine 1.5 -0.5 0.2 0.8"), "Max Dep Mine"),
-        (table("Mine 0.7 0.33 0.5 0.5"), "Max Dep Mine"),
-        (table("Mine 0.7 0.285 0.5 0.5"), "Max Dep Mine"),
-        (table("Mine 0.5 0.5 1.25 0.77"), "Max Dep Mine"),
         (table("Mine 0 0.5 0.1 0"), "Max Dep Mine"),
         (table(f"{'w' * 30}~a~b~c~d~e _ _ _ _"), f"Max Dep {'w' * 30} a b c d e"),
         (table(f"{'w' * 33}~a~b~c~d _ _ _ _"), f"Max Dep {'w' * 33} a b c d"),
@@ -120,17 +115,12 @@ def test_columns_that_are_set_aside(text, said):
         (table(f"Mine {SUMS}", weights="2|1|1"), "Max Dep Mine"),
         (table("Mine 2 0 4 0", weights="2|"), "Max Dep Mine"),
         (table("Mine 0 0 0 0", weights="0|0"), "Max Dep Mine"),
-        (table("Mine 0.5 0 1 0", "Last 1 1 1 2", weights="0.5|0"), "Max Dep Mine Last"),
-        (table(f"Mine {SUMS}", f"Last {FRACTIONS}", weights="2|1||1"), "Max Dep Mine Last"),
         (table(f"Mine {PROBABILITIES}", short="M|D|m"), "Max Dep Mine"),
-        (table(f"Mine {PROBABILITIES}", f"Last {WHOLE}"), "Max Dep Mine Last"),
         (table(f"Model {WHOLE}"), "Max Dep Model"),
-        (table(before=[f"Model {FRACTIONS}"]), "Model Max Dep"),
-        (table(before=[f"Mine {PROBABILITIES}"]), "Mine Max Dep"),
         (table(f"Index {WHOLE}", short="M|D|I"), "Max Dep Index"),
         (table(GAP, f"Mine {WHOLE}", weights="2|1||1"), "Max Dep Mine"),
         (table(GAP, f"Mine {WHOLE}", f"Last {WHOLE}", short="M|D||m"), "Max Dep Mine Last"),
-        (table(f"Trial {WHOLE}", f"Mine {WHOLE}"), "Max Dep Mine"),
+        (table(f"Trial {WHOLE}", f"Mine {WHOLE}"), "Max Dep Trial Mine"),
         (table(f"Harmony {WHOLE}", weights="2|1|1"), "Max Dep Harmony"),
         (table(f"Harmony {SUMS}", short="M|D|h"), "Max Dep Harmony"),
         (table(f"H {SUMS}", f"eH {FRACTIONS}", weights="2|1|1"), "Max Dep H"),
@@ -148,8 +138,6 @@ def test_columns_that_are_set_aside(text, said):
         (table(before=[f"N {WHOLE}"]), "N Max Dep"),
         (table(before=["Size 1 2 1 1"]), "Size Max Dep"),
         (table(before=["Size 0 0 0 0"]), "Size Max Dep"),
-        (table(before=["Share 75 25 70.8 29"]), "Share Max Dep"),
-        (table(before=["Share 0.75 0.25 0.7 0.29"]), "Share Max Dep"),
         (table(before=["*Share 0.75 0.25 0.71 0.29"]), "*Share Max Dep"),
         (table(before=["Mine 40 0 0 1"]), "Mine Max Dep"),
         ("|||Count|Max;|||Ct|M;x|a|3|1|;|b|1||2;y|c|5|2|1;|d|2||3", "Count Max"),
@@ -157,7 +145,7 @@ def test_columns_that_are_set_aside(text, said):
 )
 def test_columns_that_are_constraints(text, expected):
     data = read(text)
-    assert (" ".join(data.constraints), data.frequencies.tolist(), data.notes) == (expected, COUNTS, ())
+    assert (" ".join(data.constraints), data.frequencies.tolist(), remarks(data)) == (expected, COUNTS, ())
 
 
 def test_a_copy_of_the_one_constraint_with_a_weight_of_1_is_no_harmony():
@@ -170,24 +158,44 @@ def test_ones_and_zeros_are_not_taken_for_shares_of_the_frequencies():
 
 
 EITHER, WHICH = "F=constraint F=ignore", "cell C1: several columns may hold the frequencies."
-MAY = 'cell F1: "Mine" may be a constraint, or'
+FOLLOWS = 'cell F1: "Mine" may be a constraint, or harmonies or probabilities'
+UNLIKE = 'cell F1: "Mine" may be a constraint, but its numbers are unlike'
+ANY = "C=frequency C=constraint C=ignore"
 
 
 @pytest.mark.parametrize(
     ("text", "said", "answers"),
     [
-        (table(f"Mine {PROBABILITIES}"), f"{MAY} probabilities, since", EITHER),
-        (table("Mine 70.5 30 0 0"), f"{MAY} probabilities, since", EITHER),
-        (table("Mine 0.34 0.67 0.5 0.5"), f"{MAY} probabilities, since", EITHER),
-        (table("Mine 0.5 0.5 1.25 0.755"), f"{MAY} harmonies, since", EITHER),
-        (table("Mine 0.5 0.5 1 0"), f"{MAY} probabilities, since", EITHER),
-        (table(f"Mine {PROBABILITIES}", "Last _ _ _ _"), f"{MAY} probabilities, since", EITHER),
-        (table(f"Mine {PROBABILITIES}", f"Last {FRACTIONS}"), f"{MAY} probabilities, since", EITHER),
+        (table(f"Mine {PROBABILITIES}"), FOLLOWS, EITHER),
+        (table("Mine 70.5 30 0 0"), FOLLOWS, EITHER),
+        (table("Mine 0.34 0.67 0.5 0.5"), FOLLOWS, EITHER),
+        (table("Mine 0.5 0.5 1.25 0.755"), FOLLOWS, EITHER),
+        (table("Mine 0.5 0.5 1 0"), FOLLOWS, EITHER),
+        (table(f"Mine {PROBABILITIES}", "Last _ _ _ _"), FOLLOWS, EITHER),
+        (table("Mine 0.7 0.33 0.45 0.55"), UNLIKE, EITHER),
+        (table("Mine 1.5 -0.5 0.2 0.8"), UNLIKE, EITHER),
+        (table("Mine 0.7 0.33 0.5 0.5"), UNLIKE, EITHER),
+        (table("Mine 0.7 0.285 0.5 0.5"), UNLIKE, EITHER),
+        (table("Mine 0.5 0.5 1.25 0.77"), UNLIKE, EITHER),
+        (table(f"Mine {SUMS}"), UNLIKE, EITHER),
+        (table(f"Mine {FRACTIONS}"), UNLIKE, EITHER),
+        (table(before=[f"Model {FRACTIONS}"]), 'cell D1: "Model" may be a constraint, but', "D=constraint D=ignore"),
+        (
+            table(before=["Share 0.75 0.25 0.7 0.29"]),
+            'cell D1: "Share" may be a constraint, but',
+            "D=constraint D=ignore",
+        ),
+        (table(f"Mine {PROBABILITIES}", f"Last {WHOLE}"), UNLIKE, EITHER),
+        (table(f"Mine {SUMS}", f"Last {FRACTIONS}", weights="2|1||1"), UNLIKE, EITHER),
         (table(f"LL {WHOLE}"), 'cell F1: "LL" may be a constraint, or computed', EITHER),
-        (table("_ 0.5 _ 0.25 _", before=[f"*Mine {FRACTIONS}"]), "cell G2: this column has no name.", "G=ignore"),
-        (table(f"Mine {QUARTERS}"), f"{MAY} harmonies, since", EITHER),
-        (table(f"Mine {EXPONENTIALS}"), f"{MAY} exponentiated harmonies.", EITHER),
-        (table(f"Mine {FRACTIONS}", weights="2|1"), f"{MAY} computed, since it has fractions and no weight.", EITHER),
+        (
+            table("_ 0.5 _ 0.25 _", before=[f"*Mine {FRACTIONS}"]),
+            "cell G2: this column has no name.",
+            "G=constraint G=ignore",
+        ),
+        (table(f"Mine {QUARTERS}"), FOLLOWS, EITHER),
+        (table(f"Mine {EXPONENTIALS}"), FOLLOWS, EITHER),
+        (table(f"Mine {FRACTIONS}", weights="2|1"), FOLLOWS, EITHER),
         (table(f"H {SUMS}"), 'cell F1: "H" may be a constraint, or computed', EITHER),
         (table(f"Sum {SUMS}"), 'cell F1: "Sum" may be a constraint, or computed', EITHER),
         (table(f"Error {WHOLE}"), 'cell F1: "Error" may be a constraint, or computed', EITHER),
@@ -202,33 +210,37 @@ MAY = 'cell F1: "Mine" may be a constraint, or'
             "G=constraint G=ignore",
         ),
         (
-            table(f"H {SUMS}", f"P {WHOLE}", f"Mine {WHOLE}", weights="2|1|||1"),
+            table(f"Harmony {FRACTIONS}", f"H {WHOLE}", f"Mine {WHOLE}", weights="2|1|||1"),
             'cell H1: "Mine"',
             "@H=constraint @H=ignore",
         ),
-        (table("_ _ 1 _ 1"), "cell F3: this column has no name.", "F=ignore"),
-        (table("_ _ _ 0.5 _"), "cell F4: this column has no name.", "F=ignore"),
-        (table(f"_ {FRACTIONS}", weights="2|1|1"), "cell F3: this column has no name.", "F=ignore"),
-        (table(GAP, f"_ {WHOLE}", weights="2|1||1"), "cell G3: this column has no name.", "G=ignore"),
+        (table("_ _ 1 _ 1"), "cell F3: this column has no name.", "F=constraint F=ignore"),
+        (table("_ _ _ 0.5 _"), "cell F4: this column has no name.", "F=constraint F=ignore"),
+        (table(f"_ {FRACTIONS}", weights="2|1|1"), "cell F3: this column has no name.", "F=constraint F=ignore"),
+        (table(GAP, f"_ {WHOLE}", weights="2|1||1"), "cell G3: this column has no name.", "G=constraint G=ignore"),
         (table(before=["Count 3 1 5 3"]), WHICH, "C=frequency D=frequency"),
         (table(before=["Observed 0.775 0.225 0.7 0.3"]), WHICH, "C=frequency D=frequency"),
         (table(before=["Winner 1 0 1 0"], frequency="Freq 4 4 7 7"), WHICH, "C=frequency D=frequency"),
         (table(before=[f"Prob {PROBABILITIES}"], frequency="N 4 4 7 7"), WHICH, "C=frequency D=frequency"),
-        ("Input|Output|N|Max;||1|2;x|a|3|1;|b|1|", 'cell C1: "N" has a weight, but', "C=frequency C=constraint"),
+        ("Input|Output|N|Max;||1|2;x|a|3|1;|b|1|", 'cell C1: "N" has a weight, but', ANY),
         (
-            table(frequency="Mine 30 1 5 0"),
+            table(frequency="Mine 9 1 5 0"),
             'cell C1: "Mine" may be a constraint, or the freq',
-            "C=frequency C=constraint",
+            ANY,
         ),
         (
             table(frequency="Mine 4 1 0 2"),
             'cell C1: "Mine" may be a constraint, or the freq',
-            "C=frequency C=constraint",
+            ANY,
         ),
-        ("Input|Output|Mine|Max;||1|2;x|a|0.5|1;|b|1|", 'cell C1: "Mine" may be', "C=frequency C=constraint"),
-        ("Input|Output|Mine|Max;||1|2;x|a|31|1;|b|1|", 'cell C1: "Mine" may be', "C=frequency C=constraint"),
-        ("Input|Output|Mine|Max;||m|M;x|a|3|1;|b|1|", 'cell C1: "Mine" may be', "C=frequency C=constraint"),
-        (table(before=["Yours 31 0 0 1"], frequency="Mine 31 1 5 2"), 'cell D1: "Yours"', "D=constraint D=ignore"),
+        ("Input|Output|Mine|Max;||1|2;x|a|0.5|1;|b|1|", 'cell C1: "Mine" may be', ANY),
+        ("Input|Output|Mine|Max;||1|2;x|a|31|1;|b|1|", 'cell C1: "Mine" may be', ANY),
+        ("Input|Output|Mine|Max;||m|M;x|a|3|1;|b|1|", 'cell C1: "Mine" may be', ANY),
+        (
+            table(before=["Yours 31 0 0 1"], frequency="Mine 31 0 5 2"),
+            'cell D1: "Yours"',
+            "D=frequency D=constraint D=ignore",
+        ),
     ],
 )
 def test_columns_that_are_asked_about_and_each_answer_is_taken(text, said, answers):
@@ -243,7 +255,7 @@ def test_columns_that_are_asked_about_and_each_answer_is_taken(text, said, answe
 def test_a_count_above_30_under_an_unknown_heading_is_a_frequency():
     data = read(table(before=["Yours 30 0 0 1"], frequency="Mine 31 1 5 2"))
     assert (data.frequencies.tolist(), data.constraints) == ([31, 1, 5, 2], ("Yours", "Max", "Dep"))
-    assert data.notes == (
+    assert remarks(data) == (
         'Column C ("Mine") is taken for the frequencies. If it is a constraint, give column="C=constraint".',
     )
 
@@ -263,7 +275,7 @@ def test_a_count_above_30_under_an_unknown_heading_is_a_frequency():
 def test_tables_with_no_frequencies(text, name):
     data = read(text)
     assert (data.constraints[0], data.frequencies.sum()) == (name, 0)
-    assert data.notes == (f'There is no column of frequencies: "{name}" is read as a constraint.',)
+    assert remarks(data) == (f'There is no column of frequencies: "{name}" is read as a constraint.',)
 
 
 def test_negative_numbers_are_no_frequencies():
@@ -273,7 +285,7 @@ def test_negative_numbers_are_no_frequencies():
 
 def test_an_empty_column_of_frequencies():
     data = read(f"{OTSOFT};x|a||1|;|b|||2")
-    assert (data.constraints, data.notes, "frequencies in column C" in data.source.description) == (
+    assert (data.constraints, remarks(data), "frequencies in column C" in data.source.description) == (
         ("Max", "Dep"),
         (),
         True,
@@ -281,7 +293,7 @@ def test_an_empty_column_of_frequencies():
 
 
 def test_counts_beyond_the_computed_columns_get_a_note():
-    (note,) = read(table(f"H {FRACTIONS}", f"Mine {WHOLE}")).notes
+    (note,) = remarks(read(table(f"H {FRACTIONS}", f"Mine {WHOLE}")))
     assert note.startswith('Column G ("Mine") stands apart')
     assert note.endswith('give column="G=constraint".')
 
@@ -317,7 +329,7 @@ def test_pointing_hands_are_the_frequencies(text):
 
 def test_frequencies_outrank_pointing_hands():
     assert_plain(data := read(f"{H};{X.replace('b', '☞ b')};{Y}"))
-    assert data.notes == ("The pointing hands are not used, since there are frequencies.",)
+    assert remarks(data) == ("The pointing hands are not used, since there are frequencies.",)
 
 
 def test_bookkeeping_columns_keep_their_values():
@@ -354,7 +366,7 @@ def test_a_column_is_named_by_its_heading_or_letter(setting, left):
 
 
 def test_nothing_after_a_given_constraint_is_taken_for_frequencies_by_its_place():
-    data = read(table(before=["Yours 40 1 1 1"], frequency="Mine 3 1 5 2"), column=["C=constraint"])
+    data = read(table(before=["Yours 40 0 1 1"], frequency="Mine 3 1 5 2"), column=["C=constraint"])
     assert (data.constraints, data.frequencies.sum()) == (("Mine", "Yours", "Max", "Dep"), 0)
 
 
@@ -386,7 +398,7 @@ def test_columns_that_are_refused(text, settings, said):
 
 
 def test_two_constraints_with_one_name():
-    assert read(table(f"Max {WHOLE}")).notes[0].startswith("Some constraints have the same name.")
+    assert remarks(read(table(f"Max {WHOLE}")))[0].startswith("Some constraints have the same name.")
 
 
 def test_a_letter_heads_the_frequencies_only_where_nothing_else_could():
@@ -408,4 +420,4 @@ def test_shares_of_frequencies_that_sum_to_less_than_one():
 
 
 def test_huge_violations_do_not_upset_the_search_for_computed_columns():
-    assert read(f"{H}|Mine;x|a|3|1e200||0.5;|b|1||2|0.25").constraints[-1] == "Mine"
+    assert read(f"{H}|*Mine;x|a|3|1e200||0.5;|b|1||2|0.25").constraints[-1] == "*Mine"

@@ -156,7 +156,10 @@ def test_a_hand_marks_the_winner(tmp_path):
 
 def test_signs(tmp_path):
     assert read(tmp_path, LAYOUTS["negative"], violation_signs="as-written").violations.min() == -3
-    assert read(tmp_path, [HEAD, *cells(lambda n: -2 if n == 2 else n)]).violations.min() == -2
+    assert (
+        read(tmp_path, [HEAD, *cells(lambda n: -2 if n == 2 else n)], violation_signs="as-written").violations.min()
+        == -2
+    )
     negative = ["", "", "", -2, -1, 0]
     assert read(tmp_path, [HEAD, negative, *BODY]).grammars[0].weights == (2, 1, 0)
     with pytest.raises(hginterop.AmbiguousError, match="violation_signs="):

@@ -157,11 +157,13 @@ def test_names_that_are_mostly_text():
 
 
 def test_three_columns_of_text_are_asked_about():
-    table = f"Kind|Word|Form|Freq|Max|Dep;{shifted(BODY, 'p', '', 'q', '')}"
+    alike = read(f"Kind|Word|Form|Freq|Max|Dep;{shifted(BODY, 'p', '', 'q', '')}")
+    assert labels(alike) == "p:a,b q:c,d"
+    table = f"Kind|Word|Form|Freq|Max|Dep;{shifted(BODY, 'p', '', '', '')}"
     message, answers = question(table)
     assert (message[:38], answers) == ("column B: several columns hold text, a", "B=candidate C=candidate")
     assert_plain(read(table, column=["C=candidate"]))
-    assert labels(read(table, column=["Form=candidate", "Kind=input"])) == "p:a,b q:c,d"
+    assert labels(read(table, column=["Form=candidate", "Kind=input"])) == "p:a,b,c,d"
 
 
 def test_the_users_roles_outrank_the_headings():
@@ -174,9 +176,8 @@ def test_the_users_roles_outrank_the_headings():
         "Some prose, and no more",
         "1|2|3;4|5|6",
         BODY,
-        "Name|Max|Dep;a|1|;b||2",
-        "|Max|Dep;a|*|;b||**",
-        "Candidate|Max|Dep;a|*|;b||**",
+        "Constraint|Weight|SE;Max|1|2;Dep|2|1",
+        "Input|Max|Dep;x|1|;y||2",
         "||Max;x|a;|b",
         "||Max|Dep;x|a|p;|b|q",
         "|||Max|Dep;x;y",

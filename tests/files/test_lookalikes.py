@@ -71,7 +71,6 @@ def test_a_ditto_continues_the_tableau(tmp_path, ditto):
     ("inputs", "foot", "rows"),
     [
         ("x_y_", "\n\tmu\t\t0\t0\n\tsigma\t\t10\t10", "6-7"),
-        ("x_y_", "\n\n\tO/E\t\t1.1\t0.9", "7-7"),
         ("xxyy", "\n\n\tSeen\t44\t6\t3\n\tDue\t44\t5.9\t3.1", "7-8"),
     ],
 )

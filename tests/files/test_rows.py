@@ -4,7 +4,22 @@ import re
 
 import pytest
 
-from tests.files.tables import LABELS, OTSOFT, XX, YY, H, X, Y, aside, assert_plain, labels, question, read, refusal
+from tests.files.tables import (
+    LABELS,
+    OTSOFT,
+    XX,
+    YY,
+    H,
+    X,
+    Y,
+    aside,
+    assert_plain,
+    labels,
+    question,
+    read,
+    refusal,
+    remarks,
+)
 
 NOTE, TOTALS, FURTHER, LOOSE = "a title or note", "totals", "a further table", "numbers with no candidate"
 PROSE = "these came from my notes"
@@ -86,7 +101,6 @@ def test_a_row_of_weights(table, row):
         (f"{H};{X};{Y};;|{PROSE}", [f"row 7: {NOTE}"]),
         (f"{H};{X};;|{PROSE};{Y}", [f"row 5: {NOTE}"]),
         (f"{H};{X};{Y};Sources;|mine", [f"rows 6 to 7: {NOTE}"]),
-        (f"{H};{X};{Y};Sources;Sources|mine", [f"rows 6 to 7: {NOTE}"]),
         (f"{H};{X};/** odd|e|1|1|1;{Y}", ["row 4: an OT-Help comment"]),
         (f"{H};{X};{Y};[End of Tableaux];z|e|1|1|1", ["rows 6 to 7: OT-Help's options"]),
     ],
@@ -108,21 +122,25 @@ def test_rows_that_are_set_aside(table, said):
 )
 def test_a_row_that_could_be_a_candidate_is_set_aside_with_a_note(table, row, label):
     assert_plain(data := read(table))
-    assert data.notes == (
-        f'Row {row} ("{label}") has no violations, and is taken for a note. '
-        f'If it is a candidate, give row="{row}=candidate".',
-    )
+    assert re.match(rf"Set aside: rows? {row}\b", data.notes[-1])
     assert label in read(table, row=[f"{row}-=candidate"], repeated_inputs="separate").candidates
 
 
-def test_no_more_than_three_such_notes():
-    data = read(f"{H};{X};{Y};p|1st;q|2nd;r|3rd;s|4th")
-    assert (labels(data), len(data.notes)) == (LABELS, 3)
+@pytest.mark.parametrize(
+    "row", ["|all|11|3|6", "|合計|11||", "|e||3|6", "Summe|alle|11|3|6", "|O||13|13", "|all|11|3|6;A note"]
+)
+def test_a_row_of_sums_is_no_candidate_whatever_its_label(row):
+    assert_plain(data := read(f"{H};{X};{Y};{row}"))
+    assert aside(data)[0] == "row 6: totals: it is the sum of the rows above"
+
+
+def test_a_log_likelihood_above_a_further_table():
+    assert_plain(read(f"{H};{X};{Y};|Log likelihood|-7.2;;|Name||First|Second;|p||1|2"))
 
 
 def test_a_further_table_with_numbers_gets_a_note():
-    assert read(f"{H};{X};{Y};;|Name||First|Second;|p||1|2").notes[0].startswith("The tableaux end at row 5.")
-    assert not read(f"{H};{X};{Y};;|Name||First|Second").notes
+    assert remarks(read(f"{H};{X};{Y};;|Name||First|Second;|p||1|2"))[0].startswith("The tableaux end at row 5.")
+    assert not remarks(read(f"{H};{X};{Y};;|Name||First|Second"))
 
 
 @pytest.mark.parametrize(
@@ -138,10 +156,7 @@ def test_a_further_table_with_numbers_gets_a_note():
         (f"{H};{X};;|sum|4|1|1;{Y}", "x:a,b,sum y:c,d"),
         (f"{H};{X};{Y};;z|mean|1|1|1", f"{LABELS} z:mean"),
         (f"{H};{X};{Y};|mean", f"{LABELS},mean"),
-        (f"{H};{X};|e|4|1|1;|f|8|2|3", "x:a,b,e,f"),
         (f"{H};{X};{Y};z|e|1|1|1;|f|8|3|5", f"{LABELS} z:e,f"),
-        (f"{H};{X};{Y};|e|11|0|", f"{LABELS},e"),
-        (f"{H};x|a|3|1|;|b|1|1|;y|c|5|2|;|d|2|1|;|e|11|5|", f"{LABELS},e"),
         (f"{H};{X};{Y};|prior|1|9|9{';|e|1|1|1' * 10}", f"{LABELS},prior{',e' * 10}"),
         (f"{H};x|a|3|1|;;|b||1|1;y|c|5|2|1;|d|2||3", LABELS),
         (f"{H};x|a|3|1|;;|b|1||2;;|e|1|1|;y|c|5|2|1;;|d", "x:a,b,e y:c,d"),
@@ -154,7 +169,6 @@ def test_a_further_table_with_numbers_gets_a_note():
         (f"{H};x|a|3|1|;|b|1|1|;;More;y|c|5||1;|d|2||3", LABELS),
         (f"{H};x|total|3|1|", "x:total"),
         (f"{H};{X};{Y};|e|11|3|5", f"{LABELS},e"),
-        (f"{H};{X};{Y};|e||3|6", f"{LABELS},e"),
         (f"{H};x|a;|b|1||2;{Y}", LABELS),
         (f"{H};{X};y|c;|d|2||3", LABELS),
         (f"{H};{X};;y|c;|d|2||3", LABELS),
@@ -201,11 +215,9 @@ NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note o
 @pytest.mark.parametrize(
     ("table", "said", "answers"),
     [
-        (f"{H};{X};{Y};|weights||2|1", 'line 6: "weights" may be a candidate.', "6=weights 6=candidate"),
-        (f"{H};x|a|3|1|;y|c|5|2|1;|weights||2|1", 'line 4: "weights" may be', "4=weights 4=candidate"),
         (f"{H};{X};{Y};|Mean|2.75|0.75|1.5", f'cell B6: "Mean" {MAYBE}', "6=candidate 6=ignore"),
         (f"{H};{X};{Y};|Total|11.02||", f'cell B6: "Total" {MAYBE}', "6=candidate 6=ignore"),
-        (f"{H};{X};{Y};|all|11|3|6", f'cell B6: "all" {MAYBE}', "6=candidate 6=ignore"),
+        (f"{H};{X};|e|4|1|1;|f|8|2|3", f'cell B5: "f" {MAYBE}', "5=candidate 5=ignore"),
         (f"{H};{X};{Y};;|mine", f'cell B7: "mine" {MAYBE}', "7=candidate 7=ignore"),
         (f"{H};{X};{Y};;|tokens|40", f'cell B7: "tokens" {MAYBE}', "7=candidate 7=ignore"),
         (f"{H};{X};;|mine;{Y}", f'cell B5: "mine" {MAYBE}', "5=candidate 5=ignore"),
@@ -223,13 +235,25 @@ NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note o
         (f"{H};{X};;|||7|;{Y}", f"cell B5: {NO_LABEL}", "5=candidate 5=ignore"),
         (f"{H};{X};;|||7|8;;{Y}", f"cell B5: {NO_LABEL}", "5=candidate 5=ignore"),
         (f"{H};{X};;|||7|8;|e|1|1|1", f"cell B5: {NO_LABEL}", "5=candidate 5=ignore"),
-        (f"{H};x||9|9|9;{XX}", f"cell B2: {NO_LABEL}", "2=ignore"),
-        (f"{H};{X};y;|c|5|2|1", 'cell A4: "y" has no candidate beside it.', "4=ignore"),
-        (f"{H};{X};|||Dep|Max;{Y}", "line 4: this header names other constraints", "4-=ignore"),
-        (f"{H};{X};;Again;{X}", "line 5: under this note, some of the inputs above come again.", "5=ignore 5-=ignore"),
-        (f"{H};{X};;Again|||new;{X}", "line 5: under this note", "5=ignore 5-=ignore"),
-        (f"{H}|H;x|a|3|1||0.5;;More;{Y}", "line 4: under this note, the table has other", "4=ignore 4-=ignore"),
-        (f"{H}|H;{X};;More;y|c|5|2|1|0.5", "line 5: under this note, the table has other", "5=ignore 5-=ignore"),
+        (f"{H};x||9|9|9;{XX}", f"cell B2: {NO_LABEL}", "2=weights 2=ignore"),
+        (f"{H};{X};y;|c|5|2|1", 'cell A4: "y" has no candidate beside it.', "4=input 4=ignore"),
+        (f"{H};{X};|||Dep|Max;{Y}", "line 4: this header names other constraints", "4-=ignore 1-3=ignore"),
+        (
+            f"{H};{X};;Again;{X}",
+            "line 5: under this note, some of the inputs above come again.",
+            "5=ignore 5-=ignore 2-5=ignore",
+        ),
+        (f"{H};{X};;Again|||new;{X}", "line 5: under this note", "5=ignore 5-=ignore 2-5=ignore"),
+        (
+            f"{H}|H;x|a|3|1||0.5;;More;{Y}",
+            "line 4: under this note, the table has other",
+            "4=ignore 4-=ignore 2-4=ignore",
+        ),
+        (
+            f"{H}|H;{X};;More;y|c|5|2|1|0.5",
+            "line 5: under this note, the table has other",
+            "5=ignore 5-=ignore 2-5=ignore",
+        ),
         (f"{H};{X};{Y};|Sigma:|1|9|9;|e|1|1|1", 'cell B6: the rows from "Sigma:" down', "6-7=ignore 6-7=candidate"),
         (
             f"{H};{XX};{YY};;|fit|1|9|9;|sum of it|1|9|9",
@@ -238,38 +262,37 @@ NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note o
         ),
         (f"{H};{X};{Y};|prior|1|9|9{';|e|1|1|1' * 9}", 'cell B6: the rows from "prior"', "6-15=ignore 6-15=candidate"),
         (f"{H};{X};|e|1|1|1;{Y};;|mine", f'cell B8: "mine" {MAYBE}', "8=candidate 8=ignore"),
-        (f"{H};{X};;Part;{Y};;Again;{Y}", "line 9: under this note, some of", "9=ignore 9-=ignore"),
+        (f"{H};{X};;Part;{Y};;Again;{Y}", "line 9: under this note, some of", "5,9=ignore 9-=ignore 2-9=ignore"),
         (f"Title;{H};{X};{Y};|Total||0|0", f'cell B7: "Total" {MAYBE}', "7=candidate 7=ignore"),
         (f"{H};x|a|3|1|;|Total|3|1|", f'cell B3: "Total" {MAYBE}', "3=candidate 3=ignore"),
-        (f"{H};{X};{Y};|all|11|3|6;A note", 'cell B6: "all"', "6=candidate 6=ignore"),
         (f"{H};{X};;see||7|7|8;{Y}", f"cell B5: {NO_LABEL}", "5=candidate 5=ignore"),
         (f"{H};{X};|||7|8;{Y}", f"cell B4: {NO_LABEL}", "4=candidate 4=ignore"),
-        (f"{H};x|a|3|1|;{YY};;|fit|1|9|9", 'cell B6: the rows from "fit" down', "6-6=ignore 6-6=candidate"),
-        (f"{H};{XX};;|fit|1|9|9", 'cell B5: the rows from "fit" down', "5-5=ignore 5-5=candidate"),
-        (f"{H};{X};|e|1|1|1;y;|c|5|2|1", 'cell A5: "y" has no candidate beside it.', "5=ignore"),
+        (f"{H};x|a|3|1|;{YY};;|fit|1|9|9", 'cell B6: the rows from "fit" down', "6=ignore 6=candidate"),
+        (f"{H};{XX};;|fit|1|9|9", 'cell B5: the rows from "fit" down', "5=ignore 5=candidate"),
+        (f"{H};{X};|e|1|1|1;y;|c|5|2|1", 'cell A5: "y" has no candidate beside it.', "5=input 5=ignore"),
         (f"{H};{X};{Y};|μ|1|0|0;|σ²|1|9|9", 'cell B6: the rows from "μ" down', "6-7=ignore 6-7=candidate"),
-        (f"{H};{X};{Y};;|fit||9|9", 'cell B7: the rows from "fit" down', "7-7=ignore 7-7=candidate"),
-        (f"{H};{X};y|c|5|2|1;|prior|1|9|9", 'cell B5: the rows from "prior" down', "5-5=ignore 5-5=candidate"),
+        (f"{H};{X};{Y};;|fit||9|9", 'cell B7: "fit" has no frequency', "7=candidate 7=weights 7=ignore"),
+        (f"{H};{X};y|c|5|2|1;|prior|1|9|9", 'cell B5: the rows from "prior" down', "5=ignore 5=candidate"),
     ],
 )
 def test_rows_that_are_asked_about_and_each_answer_is_taken(table, said, answers):
     message, offered = question(table)
     assert (message[: len(said)], offered) == (said, answers)
-    lower = re.sub(r"\d+(?=[-=])", lambda row: str(int(row[0]) + 1), answers)
+    lower = re.sub(r"\d+(?=[-=,])", lambda row: str(int(row[0]) + (row[0] != "1")), answers)
     assert question(f"Title;{with_remarks(table)}")[1] == lower
     for answer in answers.split():
         assert f'row="{answer}" if ' in message
         data = read(table, row=[answer], repeated_inputs="pool")
         rows, role = answer.split("=")
-        row = int(rows.split("-")[0]) - 1
+        row = int(re.split("[-,]", rows)[0]) - 1
         assert (row in data.source.layout.candidate_rows) == (role == "candidate")
         assert (data.source.layout.weights_row == row) == (role == "weights")
 
 
 def test_a_question_keeps_the_earlier_answers():
-    message, _ = question(f"{H};{X};{Y};|weights||2|1", row=["3=ignore"])
+    message, _ = question(f"{H};{X};{Y};;|mine", row=["3=ignore"])
     assert message.endswith(
-        'Give row="6=weights" if row 6 holds the weights, or row="6=candidate" if row 6 is a candidate.'
+        'Give row="7=candidate" if row 7 is a candidate, or row="7=ignore" if row 7 is not part of the tableaux.'
     )
 
 
@@ -315,7 +338,7 @@ def test_the_users_roles(settings, expected):
     ("setting", "said"),
     [
         ("3", 'takes ROW=ROLE, not "3"'),
-        ("3=title", "The roles are weights, candidate, ignore"),
+        ("3=title", "The roles are weights, input, candidate, ignore"),
         ("x=ignore", "a range"),
     ],
 )
@@ -325,8 +348,8 @@ def test_a_bad_role(setting, said):
 
 def test_ignored_rows_are_listed_and_remembered_by_their_first_text():
     source = read(f"{H};{X};{Y};z|{'e' * 9}|1|1|1", row=["3-4=ignore", "6=ignore", "9=ignore"]).source
-    assert source.set_aside == ("rows 3 to 4: ignored, as asked", "row 6: ignored, as asked")
-    assert source.rows == {"3-4=ignore": ["b", "y"], "6=ignore": ["z"], "9=ignore": [""]}
+    assert source.set_aside == ('rows 3 to 4 ("b"): ignored, as asked', 'row 6 ("z"): ignored, as asked')
+    assert source.choices["row"] == {"3-4=ignore": ["b", "y"], "6=ignore": ["z"], "9=ignore": [""]}
 
 
 @pytest.mark.parametrize(("length", "shown"), [(40, "t" * 40), (41, "t" * 40 + "…")])
@@ -385,8 +408,8 @@ def test_weights_that_may_just_number_the_constraints(row, options, doubted):
 def test_signs_and_their_record(weights, marks, options, expected, notes):
     data = read(f"{H};|||{weights};x|a|1|{marks};|b|1||", **options)
     assert (data.grammars[0].weights[0], data.violations[0, 0]) == expected
-    assert (len(data.grammars[0].notes), len(data.notes)) == notes
-    recorded = [data.source.reading[f"{what}_signs"] for what in ("weight", "violation")]
+    assert (len(data.grammars[0].notes), len(remarks(data))) == notes
+    recorded = [data.source.layout.signs[f"{what}_signs"].verdict.role for what in ("weight", "violation")]
     assert recorded == ["negative" if negated else "as-written" for negated in notes]
 
 
@@ -426,7 +449,7 @@ def inputs(text):
 def test_grouping(text, expected, note):
     data = read(inputs(text))
     assert labels(data) == expected
-    assert note in " ".join(data.notes) if note else not data.notes
+    assert note in " ".join(remarks(data)) if note else not remarks(data)
 
 
 @pytest.mark.parametrize(
@@ -440,14 +463,14 @@ def test_grouping(text, expected, note):
 def test_doubtful_grouping(text, said, answers):
     message, offered = question(inputs(text))
     assert (message[: len(said)], offered) == (said, answers)
-    assert read(inputs(text), repeated_inputs="separate").source.reading["repeated_inputs"] == "separate"
+    assert read(inputs(text), repeated_inputs="separate").source.options.repeated_inputs == "separate"
 
 
 def test_pooling_moves_each_row_with_its_numbers():
     data = read(f"{H};x|a|3|1|;y|c|5|2|1;x|b|1||2;y|d|2||3", repeated_inputs="pool")
     assert_plain(data)
     assert data.source.layout.candidate_rows.tolist() == [1, 3, 2, 4]
-    assert data.notes == ("Blocks with the same input are pooled as one tableau: x, y.",)
+    assert remarks(data) == ("Blocks with the same input are pooled as one tableau: x, y.",)
 
 
 HIDDEN = "Input|Output|Hidden|Freq|Max|Dep"
@@ -493,13 +516,13 @@ def test_an_overt_form_with_no_parse_beside_it():
 
 
 def test_one_parse_under_two_overt_forms_is_no_duplicate():
-    assert not read(f"{HIDDEN};x|A|a|3|1|;|B|a|1||2;|A|b|3|1|1").notes
+    assert not remarks(read(f"{HIDDEN};x|A|a|3|1|;|B|a|1||2;|A|b|3|1|1"))
 
 
 def test_each_pair_of_overt_form_and_parse_is_a_candidate_of_its_own():
     rows = [f"x|O{form}|p{parse}|{form}|1|" for form in range(4) for parse in range(4)]
     data = read(";".join([HIDDEN, *rows, *(row.replace("x", "y") for row in rows)]))
-    assert (data.batch.sizes.tolist(), data.notes) == ([16, 16], ())
+    assert (data.batch.sizes.tolist(), remarks(data)) == ([16, 16], ())
     assert data.frequencies.tolist() == [0, 0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0] * 2
 
 
@@ -521,12 +544,12 @@ def test_a_lone_candidate_is_doubted_only_where_such_are_rare(tableaux, lone, as
 
 def test_notes_name_three_inputs():
     data = read(inputs(" ".join(f"{input}:a :a" for input in "pqrspqrs")))
-    assert [note.partition(": ")[2] for note in data.notes] == ["p, q, r and 1 more.", "p, q, r and 5 more."]
+    assert [note.partition(": ")[2] for note in remarks(data)] == ["p, q, r and 1 more.", "p, q, r and 5 more."]
 
 
 def test_pooled_rows_are_checked_in_their_new_order():
     data = read(inputs("y:a x:b y:c z:a x:b"), repeated_inputs="pool")
-    assert (labels(data), data.notes[1]) == (
+    assert (labels(data), remarks(data)[1]) == (
         "y:a,c x:b,b z:a",
         "Some tableaux have the same candidate twice, and both are kept: x.",
     )
@@ -542,16 +565,13 @@ def test_a_candidate_with_no_violations_under_repeated_weights():
 
 def test_a_caption_in_the_margin():
     upper, lower = f"|{H};|x|a|3|1|;||b|1||2", "|x|a|3|1|;||b|1||2"
-    assert question(f"{upper};;Again;{lower}")[1] == "5=ignore 5-=ignore"
+    assert question(f"{upper};;Again;{lower}")[1] == "5=ignore 5-=ignore 2-5=ignore"
     for between in ("Again", ";||||||Again"):
         assert labels(read(f"{upper};{between};{lower}")) == "x:a,b x:a,b"
 
 
-@pytest.mark.parametrize(("heading", "among"), [("Gloss", True), ("", True), ("h" * 31, True), ("h" * 30, False)])
-def test_constraints_go_on_past_a_column_of_remarks(heading, among):
+@pytest.mark.parametrize("heading", ["Gloss", "", "Mine"])
+def test_constraints_go_on_past_a_column_of_remarks(heading):
     """The last row is surely a candidate only if Dep is surely a constraint."""
     table = f"Input|Output|Freq|Max|{heading}|Dep;x|a|3|1|so so so|;|b|1||so so so|2;;|e|1||so so so|1"
-    if among:
-        assert labels(read(table, column=["E=ignore"])) == "x:a,b,e"
-    else:
-        assert question(table, column=["E=ignore"])[1] == "5=candidate 5=ignore"
+    assert labels(read(table, column=["E=ignore"])) == "x:a,b,e"

@@ -11,7 +11,7 @@ import pytest
 import hginterop
 from hginterop.formats import size_limits
 from hginterop.formats.sheets import Sheets
-from tests.files.tables import H, X, Y, aside, assert_plain, labels
+from tests.files.tables import H, X, Y, aside, assert_plain, labels, remarks
 from tests.support import FIXTURES, workbook
 from tests.workbook.solver import cells
 from tests.workbook.validity import rezip
@@ -85,7 +85,7 @@ def test_hidden_rows_are_read_with_a_note(book):
             sheet.row_dimensions[row].hidden = True
 
     assert_plain(data := hginterop.read(book(edit=hide)))
-    assert data.notes == ("2 of the candidates are in hidden rows, and are read like the rest.",)
+    assert remarks(data) == ("2 of the candidates are in hidden rows, and are read like the rest.",)
 
 
 @pytest.mark.parametrize("value", [datetime.date(2020, 1, 2), datetime.time(1, 2), datetime.timedelta(hours=30)])
@@ -113,7 +113,7 @@ def test_formulas_show_that_a_column_is_computed(book):
     with pytest.raises(hginterop.AmbiguousError, match=r"cell F1: .* since its formulas use SUMPRODUCT"):
         hginterop.read(with_formulas(book(more("Mine")), "F", "SUMPRODUCT(D2:E2)"))
     data = hginterop.read(with_formulas(book(more("P", "Mine")), "FG", "EXP(D2)"))
-    assert (aside(data), data.notes) == ([f"column {c}: computed from the other columns" for c in "FG"], ())
+    assert (aside(data), remarks(data)) == ([f"column {c}: computed from the other columns" for c in "FG"], ())
     for columns, formula in (("F", "LEN(B2)"), ("DF", "LN(9)")):
         assert hginterop.read(with_formulas(book(more("Mine")), columns, formula)).constraints[-1] == "Mine"
 

@@ -5,7 +5,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from hginterop.data.tableaux import Tableaux, loosely
+from hginterop.data.names import loosely
+from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing, suggestion
 from hginterop.options.naming import named
 

@@ -9,7 +9,7 @@ import numpy as np
 from hginterop.data.arrays import Bools, Ints
 from hginterop.errors import AmbiguousError, Choice, listing
 from hginterop.formats import size_limits
-from hginterop.formats.grid.table import Grid
+from hginterop.formats.grid.table import Codes, Grid
 from hginterop.options.files import ReadOptions
 from hginterop.options.naming import named
 
@@ -39,17 +39,33 @@ class Groups:
         return np.unique(keys[1:][keys[1:] == keys[:-1]] // span)
 
 
-def blocks(opens: Bools, inputs: Ints, candidates: Ints) -> Groups:
-    """Each input opens a tableau, unless there is one on every row. `opens` marks the rows that have one."""
-    if not opens.all():
-        return Groups(np.flatnonzero(opens), len(opens))
-    runs = Groups(np.flatnonzero(np.diff(inputs, prepend=-1)), len(opens))
+def filled_down(codes: Codes) -> Ints:
+    """With each blank replaced by what is above it."""
+    latest = np.maximum.accumulate(np.where(codes != 0, np.arange(len(codes)), 0))
+    return np.asarray(codes[latest], np.intp)
+
+
+def runs_of(codes: Ints) -> Groups:
+    return Groups(np.flatnonzero(np.diff(codes, prepend=-1)), len(codes))
+
+
+def pooled(groups: Groups, codes: Ints) -> tuple[Groups, Ints]:
+    """The tableaux with the same code as one, and the candidates' new order."""
+    _, earliest, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    homes = earliest[inverse][groups.tableau_of]
+    order = np.argsort(homes, kind="stable")
+    return runs_of(homes[order]), order
+
+
+def blocks(inputs: Ints, candidates: Ints) -> Groups:
+    """The tableaux where every row has an input."""
+    runs = runs_of(inputs)
     starts = [runs.starts]
     for run in runs.with_duplicates(candidates).tolist():
         first, end = runs.offsets[run : run + 2].tolist()
         period = _period(candidates[first:end].tolist())
         starts.append(np.arange(first + period, end, period))
-    return Groups(np.sort(np.concatenate(starts)), len(opens)) if len(starts) > 1 else runs
+    return Groups(np.sort(np.concatenate(starts)), len(inputs)) if len(starts) > 1 else runs
 
 
 def _period(labels: list[int]) -> int:
@@ -109,6 +125,8 @@ def settle(
         _check_lookalikes(grid, groups, inputs, rows)
     codes = inputs[groups.starts]
     again, strangers = recurring(groups, codes, candidates)
+    # Tableaux with no input are not thereby the same.
+    again, strangers = again & (codes != 0), strangers & (codes != 0)
     if strangers.any() and options.repeated_inputs is None:
         later = int(strangers.argmax())
         first, second = rows[groups.starts[[int((codes == codes[later]).argmax()), later]]].tolist()
@@ -126,10 +144,7 @@ def settle(
         repeated = np.unique(codes[again])
         names = listing(grid.values.labels(repeated), 3)
         if options.repeated_inputs == "pool":
-            _, earliest, inverse = np.unique(codes, return_index=True, return_inverse=True)
-            homes = earliest[inverse][groups.tableau_of]
-            order = np.argsort(homes, kind="stable")
-            groups = Groups(np.flatnonzero(np.diff(homes[order], prepend=-1)), groups.size)
+            groups, order = pooled(groups, codes)
             inputs, candidates, rows = inputs[order], candidates[order], rows[order]
             notes.append(f"Blocks with the same input are pooled as one tableau: {names}.")
         else:

@@ -8,8 +8,9 @@ import numpy as np
 from hginterop.data.arrays import Ints
 from hginterop.data.tableaux import Tableaux
 from hginterop.formats.cells import ERRORS, HANDS, number
-from hginterop.formats.grid import vocabulary
+from hginterop.formats.grid import evidence, vocabulary
 from hginterop.formats.grid.grouping import Groups, recurring
+from hginterop.formats.grid.signs import pattern_of
 from hginterop.formats.grid.table import MISSING, DistinctCells, Grid
 from hginterop.options.numbers import SPACES
 
@@ -29,6 +30,9 @@ GUARD_NOTE = (
 
 _OURS = re.compile(rf"(?:Observed|Harmony|(?:H|P|P overt)\(.+\)){MARK}(?:{OLD})?")
 _TAG = re.compile(r" ?\{#[0-9]+\}\Z")
+LETTER = re.compile(r"\(?(?:[a-z]|[0-9]{1,2})[.)]")
+"""As in "b.", by which a paper numbers its candidates."""
+_HAND = re.compile(rf"({LETTER.pattern})?[{SPACES}]*[{HANDS}][{SPACES}\ufe0f]*(?=.)", re.DOTALL)
 _INTEGER = re.compile(r"'*(?:0|[1-9][0-9]{0,10})")
 # What a spreadsheet takes for a formula, a number, a date or a truth value when it opens a CSV file.
 _NOT_TEXT = re.compile(
@@ -121,14 +125,17 @@ def quoted_if_needed(labels: Sequence[str]) -> list[str]:
 
 def without_hands(labels: list[str]) -> tuple[list[str], Ints]:
     """The labels without the pointing hands before them, and the indices of those that had one."""
-    text = "".join(labels)
-    if text.isascii() or not any(hand in text for hand in HANDS):
-        return labels, np.empty(0, np.intp)
-    winners = [index for index, label in enumerate(labels) if len(label) > 1 and label[0] in HANDS]
+    found = {index: hand for index, label in enumerate(labels) if (hand := _HAND.match(label))}
     labels = labels.copy()
-    for index in winners:
-        labels[index] = labels[index][1:].lstrip(SPACES + "\ufe0f")
-    return labels, np.array(winners, np.intp)
+    for index, hand in found.items():
+        letter = f"{hand[1]} " if hand[1] else ""
+        labels[index] = letter + labels[index][hand.end() :]
+    return labels, np.array(list(found), np.intp)
+
+
+def is_tagged(label: str) -> bool:
+    """We tag a label that we write if it could be taken for anything else."""
+    return bool(_TAG.search(label))
 
 
 def _tagged(labels: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
@@ -137,9 +144,20 @@ def _tagged(labels: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
     return [f"{label} {{#1}}".lstrip() if label in special else label for label in protected(labels)]
 
 
-def written_names(names: Sequence[str]) -> list[str]:
-    """Constraint names for a header, where a name such as 1 would be taken for a weight."""
-    return _tagged(names, [name for name in names if number(name, "point") is not None or name in MISSING])
+def written_names(data: Tableaux, names: Sequence[str], plain: bool = False) -> list[str]:
+    """Constraint names for a header, where a name such as 1 would be taken for a weight.
+
+    A `plain` file has no other way to say that a column of unusual numbers is a constraint.
+    """
+    special = [name for name in names if number(name, "point") is not None or name in MISSING]
+    if plain:
+        groups = Groups(data.offsets[:-1], len(data.candidates))
+        worded = [k for k, name in enumerate(data.constraints) if vocabulary.is_covariate(name)]
+        profiles = evidence.profiles(data.violations, groups, worded)
+        special += [names[k] for k, profile in profiles.items() if k in worded or profile.is_striking]
+        if pattern_of(data.violations) == "mostly negative":
+            special.append(names[0])
+    return _tagged(names, special)
 
 
 def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], list[str], list[str]]:
@@ -167,4 +185,17 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
             f'An input that comes again is tagged with its tableau\'s number, as in "{inputs[tagged.argmax()]}", since '
             f"{reason}. hginterop drops the tags when it reads the file."
         )
-    return inputs, _tagged(candidates, vocabulary.spellings(vocabulary.TOTALS + vocabulary.STATISTICS)), notes
+    reserved = list(vocabulary.spellings(vocabulary.TOTALS + vocabulary.STATISTICS))
+    if (last := _last_if_doubtful(data)) is not None:
+        reserved.append(candidates[last])
+    subtotals = evidence.subtotals(np.column_stack([data.frequencies, data.violations]), data.offsets, codes[1], 0)
+    return inputs, _tagged(candidates, [*reserved, *(candidates[row] for row in subtotals.rows[:1].tolist())]), notes
+
+
+def _last_if_doubtful(data: Tableaux) -> int | None:
+    """The last candidate, if its numbers are the sums of those above it, or it alone has fractions."""
+    table = np.column_stack([data.frequencies, data.violations])
+    last, above = table[-1], table[:-1]
+    sums = evidence.sums_above(last, above, 0)
+    fractions = not last[0] and not evidence.all_whole(last) and evidence.all_whole(above[:, last % 1 > 0])
+    return len(above) if sums > 1 or (sums and last[0]) or fractions else None

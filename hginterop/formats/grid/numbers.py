@@ -1,6 +1,5 @@
 """Reads blocks of cells that must all be numbers."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,67 +8,76 @@ from hginterop.data.arrays import Floats, Ints
 from hginterop.errors import AmbiguousError, Choice, HGInteropError, listing
 from hginterop.formats.cells import cut_short, decimal_mark, number
 from hginterop.formats.grid.table import MISSING, Codes, Grid
-from hginterop.options.files import ReadOptions
 from hginterop.options.naming import named
 from hginterop.options.numbers import readings
 
 MOST_LISTED = 5
 
-_TWO_WAYS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*%?")
-
 
 def block(grid: Grid, rows: Ints, columns: Sequence[int]) -> Codes:
     """The codes of some cells, columns × rows."""
+    if 4 * len(rows) < grid.height:
+        return grid.codes.take(rows, axis=1)[list(columns)]
     codes = grid.codes[list(columns)]
     together = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all()
     return codes[:, rows[0] : rows[-1] + 1] if together else codes.take(rows, axis=1)
 
 
-class Numbers:
-    """The numbers in some rows and columns, under the decimal mark that those cells show."""
+def decimal_of(grid: Grid, rows: Ints, columns: Sequence[int], frequency: int | None) -> str | None:
+    """The decimal mark that some cells show, if any of them depends on it."""
+    values, two_ways = grid.values, grid.values.two_ways
+    if not len(two_ways):
+        return None
+    codes = block(grid, rows, columns)
+    used = np.zeros(len(values.cells), bool)
+    used[codes] = True
+    two_ways = two_ways[used[two_ways]]
+    if not len(two_ways):
+        return None
+    if decimal := decimal_mark(values.texts[used].tolist()):
+        return decimal
+    doubts = [code for code in two_ways.tolist() if grid.comma_likely or "," in values.texts[code]]
+    if not doubts and frequency is not None:
+        doubts = _among_counts(grid, grid.codes[frequency, rows], two_ways)
+    if doubts:
+        row, column = np.argwhere(doubts[0] == codes.T)[0]
+        raise _which_mark(grid, int(rows[row]), columns[column])
+    return "point"
 
-    def __init__(
-        self, grid: Grid, rows: Ints, columns: Sequence[int], frequency: int | None, options: ReadOptions
-    ) -> None:
+
+def _among_counts(grid: Grid, codes: Codes, two_ways: Ints) -> list[int]:
+    """A frequency of 1.250 beside one of 37 may well be a count with a point between its thousands."""
+    plain = grid.values.numbers[codes[~np.isin(codes, two_ways)]]
+    found: list[int] = np.intersect1d(codes, two_ways).tolist()
+    return found if (plain > 1).any() else []
+
+
+def _which_mark(grid: Grid, row: int, column: int) -> AmbiguousError:
+    text = grid.text(row, column)
+    point, comma = (f"{value:g}" for value in readings(text))
+    return AmbiguousError(
+        f'"{text}" may be {point} or {comma}. '
+        f"Give {named('decimal', 'point')} for {point}, or {named('decimal', 'comma')} for {comma}.",
+        grid.place(row, column),
+        [Choice(f"{text} is {point}", {"decimal": "point"}), Choice(f"{text} is {comma}", {"decimal": "comma"})],
+    )
+
+
+class Numbers:
+    """A grid's numbers under a decimal mark."""
+
+    def __init__(self, grid: Grid, decimal: str | None) -> None:
         self.grid, self.table = grid, grid.values.numbers
         self.notes: list[str] = []
-        values = grid.values
-        digits = values.starting("123456789+-−–")
-        digits = digits[np.fromiter(map(len, values.texts[digits].tolist()), np.intp, len(digits)) < 12]
-        two_ways = digits[[bool(_TWO_WAYS.fullmatch(text)) for text in values.texts[digits].tolist()]]
-        if not len(two_ways):
-            return
-        codes = block(grid, rows, columns)
-        used = np.zeros(len(self.table), bool)
-        used[codes] = True
-        two_ways = two_ways[used[two_ways]]
-        if not len(two_ways):
-            return
-        decimal = options.decimal or decimal_mark(values.texts[used].tolist())
-        doubts = [code for code in two_ways.tolist() if grid.comma_likely or "," in values.texts[code]]
-        if not decimal and not doubts and frequency is not None:
-            doubts = self._among_counts(grid.codes[frequency, rows], two_ways)
-        if doubts and not decimal:
-            row, column = np.argwhere(doubts[0] == codes.T)[0]
-            raise self._which_mark(int(rows[row]), columns[column])
-        self.table = self.table.copy()
-        self.table[two_ways] = [number(text, decimal) for text in values.texts[two_ways].tolist()]
+        if decimal == "comma":
+            two_ways, self.table = grid.values.two_ways, self.table.copy()
+            self.table[two_ways] = [number(text, decimal) for text in grid.values.texts[two_ways].tolist()]
 
-    def _among_counts(self, codes: Codes, two_ways: Ints) -> list[int]:
-        """A frequency of 1.250 beside one of 37 may well be a count with a point between its thousands."""
-        plain = self.table[codes[~np.isin(codes, two_ways)]]
-        found: list[int] = np.intersect1d(codes, two_ways).tolist()
-        return found if (plain > 1).any() else []
-
-    def _which_mark(self, row: int, column: int) -> AmbiguousError:
-        text = self.grid.text(row, column)
-        point, comma = (f"{value:g}" for value in readings(text))
-        return AmbiguousError(
-            f'"{text}" may be {point} or {comma}. '
-            f"Give {named('decimal', 'point')} for {point}, or {named('decimal', 'comma')} for {comma}.",
-            self.grid.place(row, column),
-            [Choice(f"{text} is {point}", {"decimal": "point"}), Choice(f"{text} is {comma}", {"decimal": "comma"})],
-        )
+    def loosely(self, rows: Ints, columns: Sequence[int]) -> Floats:
+        """Rows × columns, with 0 for any cell that is no number."""
+        values = self.grid.values
+        table = values.numbers_or_zeros if self.table is values.numbers else np.nan_to_num(self.table)
+        return table.take(block(self.grid, rows, columns)).T
 
     def read(self, rows: Ints, columns: Sequence[int], what: str) -> Floats:
         """Rows × columns. A blank is 0, and any other cell that is no number is an error."""

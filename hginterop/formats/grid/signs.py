@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hginterop.data.arrays import Floats
+from hginterop.data.layout import Pattern, Signs
 from hginterop.errors import HGInteropError
 from hginterop.options.files import WriteOptions
 from hginterop.options.naming import named
@@ -18,31 +19,54 @@ Quantity = Literal["violation", "weight"]
 class Signed:
     values: Floats
     """In our convention."""
-    negated: bool = False
     notes: tuple[str, ...] = ()
-
-    @property
-    def convention(self) -> str:
-        """The option's value that reads them this way."""
-        return "negative" if self.negated else "as-written"
 
 
 def all_negative(values: ArrayLike) -> bool:
     """Whether some value is negative, and none is positive."""
+    return pattern_of(values) == "all negative"
+
+
+def pattern_of(values: ArrayLike) -> Pattern:
     array = np.asarray(values, dtype=float)
-    return bool(array.max(initial=0) == 0 and array.min(initial=0) < 0)
+    negative, positive = np.count_nonzero(array < 0), np.count_nonzero(array > 0)
+    if not negative:
+        return "none negative"
+    if not positive:
+        return "all negative"
+    return "mostly negative" if negative > positive else "some negative"
+
+
+def converted(values: Floats, convention: str) -> Floats:
+    if convention == "either":
+        return np.abs(values)
+    return 0.0 - values if convention == "negative" else values
+
+
+def notes_on(signs: Signs, what: Quantity) -> tuple[str, ...]:
+    verdict = signs.verdict
+    if verdict.rule == "sheets-own-signs":
+        how = "with their signs reversed" if verdict.role == "negative" else "with the signs that they have"
+        return (f"The {what}s are read {how}, since the sheet's own probabilities need that.",)
+    if verdict.role == "negative":
+        return (_negated(what, unasked=verdict.rule == "all-negative"),)
+    if what == "violation" and verdict.rule == "as-written" and signs.pattern != "none negative":
+        return ("Some violations are negative, and are read as rewards.",)
+    return ()
+
+
+def _negated(what: Quantity, unasked: bool) -> str:
+    if unasked:
+        return f"Every non-zero {what} is negative, so -2 is read as 2. If they are rewards, give {_as_written(what)}."
+    return f"The {what}s are taken to be written as negative numbers: -2 is read as 2."
 
 
 def signed(values: ArrayLike, option: str | None, what: Quantity) -> Signed:
     """The values as the option says to read them. With none, they are negated if they are all negative."""
     array = np.asarray(values, dtype=float)
-    if option == "negative":
-        note = f"The {what}s are taken to be written as negative numbers: -2 is read as 2."
-    elif option is None and all_negative(array):
-        note = f"Every non-zero {what} is negative, so -2 is read as 2. If they are rewards, give {_as_written(what)}."
-    else:
-        return Signed(array)
-    return Signed(0.0 - array, negated=True, notes=(note,))
+    if option == "negative" or (option is None and all_negative(array)):
+        return Signed(0.0 - array, (_negated(what, unasked=option is None),))
+    return Signed(array)
 
 
 def check_writable(values: ArrayLike, options: WriteOptions, what: Quantity) -> list[str]:

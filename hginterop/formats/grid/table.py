@@ -1,5 +1,6 @@
 """A grid of cells, held as codes so that each distinct value is looked at only once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -12,15 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hginterop.data.arrays import Bools, Floats, Ints
+from hginterop.data.layout import StoredSigns
 from hginterop.errors import Place, column_letters
 from hginterop.formats import size_limits
-from hginterop.formats.cells import ERRORS, NUMBER_STARTS, TRUTHS, Cell, Fault, Span, error_cell, label, number
+from hginterop.formats.cells import ERRORS, HANDS, NUMBER_STARTS, TRUTHS, Cell, Fault, Span, error_cell, label, number
 from hginterop.options.numbers import SPACES
 
 BLANK, TEXT, NUMBER, FAULT = range(4)
 """The kinds of cell. A fault stands where a number might, so `kind >= NUMBER` takes in both."""
 
 MISSING = ("NA", "NaN", "nan")
+
+_TWO_WAYS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*%?")
 
 Codes = NDArray[np.int32]
 
@@ -66,7 +70,9 @@ class DistinctCells:
 
     def starting(self, characters: str) -> Ints:
         """The codes of the texts that begin with one of the characters."""
-        return np.flatnonzero(np.isin(self.initials, [*map(ord, characters)], kind="table"))
+        wanted = np.zeros(max(map(ord, characters)) + 2, bool)
+        wanted[[*map(ord, characters)]] = True
+        return np.flatnonzero(wanted.take(self.initials, mode="clip"))
 
     @cached_property
     def numbers(self) -> Floats:
@@ -94,6 +100,26 @@ class DistinctCells:
         kinds[0] = BLANK
         return kinds
 
+    @cached_property
+    def numbers_or_zeros(self) -> Floats:
+        return np.where(np.isnan(self.numbers), 0.0, self.numbers)
+
+    @cached_property
+    def two_ways(self) -> Ints:
+        """The codes of texts such as 1,250, whose number depends on the decimal mark."""
+        digits = self.starting("123456789+-−–")
+        digits = digits[np.fromiter(map(len, self.texts[digits].tolist()), np.intp, len(digits)) < 12]
+        return digits[[bool(_TWO_WAYS.fullmatch(text)) for text in self.texts[digits].tolist()]]
+
+    @cached_property
+    def joined(self) -> str:
+        """All the texts, for a quick search."""
+        return "\0".join(self.texts.tolist())
+
+    @cached_property
+    def has_hands(self) -> bool:
+        return not self.joined.isascii() and any(hand in self.joined for hand in HANDS)
+
     def labels(self, codes: Codes | Ints) -> list[str]:
         cells: list[str] = self.cells[codes].tolist()
         return list(map(label, cells)) if len(self._typed) else cells
@@ -120,6 +146,11 @@ class Grid:
     """Whether the file was saved as it is where decimal commas are the custom."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """The role that an earlier run gave to the column under each of these headings."""
+    signs: Mapping[str, StoredSigns] = field(default_factory=dict)
+    """The signs that an earlier run was told to read it with."""
+    separator: str | None = None
+    encoding: str | None = None
+    """That of its text, if it is not Unicode."""
     own: bool = False
     """Whether this is a CSV file as we write them."""
     guarded: bool = False
@@ -174,6 +205,13 @@ class Grid:
             row=None if row is None else int(self.rows[row]),
             column=None if column is None else int(self.columns[column]),
         )
+
+    def row_indices(self, rows: Ints) -> Ints:
+        """Where some of the file's rows stand here."""
+        return rows if self.rows[-1] == self.height - 1 else np.searchsorted(self.rows, rows)
+
+    def column_index(self, column: int) -> int:
+        return int(np.searchsorted(self.columns, column))
 
     def line(self, row: int) -> int:
         """A row's number, as the user sees it."""

@@ -42,6 +42,11 @@ BOOKKEEPING = _words(
     "tabprob lexeme lexemes lexemesused gloss glosses meaning translation note notes comment comments remarks subject "
     "participant speaker item trial tableau tableauindex tableauid candidateid candid cand# rowid index"
 )
+COVARIATES = _words(
+    "age rt reactiontime id no nr # year rating logfreq logfrequency lgfreq duration group condition block session "
+    "order list sex gender"
+)
+"""Like the bookkeeping, these only tip the balance where the numbers leave it open."""
 SIZES = _words("n total totaln samplesize size")
 """Over a column with one value in each tableau."""
 HEADINGS = INPUT | CANDIDATE | PARSE | OVERT | COMPUTED | BOOKKEEPING | frozenset().union(*FREQUENCY)
@@ -77,14 +82,26 @@ def key(text: str) -> str:
 
 
 def like_prediction(heading: str) -> bool:
-    """Whether a heading begins as "Pred p(SR|UR)" and "Model 2" do."""
-    return bool(_MODELLED.match(heading.replace("_", " ")))
+    """Whether a heading begins as "Pred p(SR|UR)" and "Model 2" do, or ends as "Given prob" does."""
+    words = heading.replace("_", " ").casefold()
+    return bool(_MODELLED.match(words)) or words.endswith((" prob", " probability"))
 
 
+@lru_cache(maxsize=4096)
+def is_covariate(heading: str) -> bool:
+    return key(re.sub(r"\s*\((m?s|years?|log|[0-9].*)\)$", "", heading)) in BOOKKEEPING | COVARIATES
+
+
+def is_input(label: str) -> bool:
+    return len(label) > 2 and (label[0] == label[-1] == "/" or label[:6].casefold() == "input:")
+
+
+@lru_cache(maxsize=4096)
 def is_weights(text: str) -> bool:
     return key(re.sub(r"\(.*\)|[>→]", "", text)) in WEIGHTS
 
 
+@lru_cache(maxsize=4096)
 def frequency_rank(heading: str) -> int | None:
     """The list of FREQUENCY that has the heading. One such as 'Corpus freq.' goes with the first."""
     rank = next((rank for rank, names in enumerate(FREQUENCY) if key(heading) in names), None)
@@ -99,11 +116,8 @@ def like_constraint(heading: str) -> bool:
     return bool(_CONSTRAINT.match(heading))
 
 
-def spellings(words: tuple[str, ...]) -> list[str]:
+@lru_cache
+def spellings(words: tuple[str, ...]) -> tuple[str, ...]:
     """The words as they may be typed, for looking up among many labels."""
-    return [
-        form + end
-        for word in words
-        for form in {word, word.title(), word.capitalize(), word.upper()}
-        for end in ("", ":")
-    ]
+    forms = (form for word in words for form in {word, word.title(), word.capitalize(), word.upper()})
+    return tuple(form + end for form in forms for end in ("", ":"))

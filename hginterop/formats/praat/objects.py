@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from hginterop.data.arrays import Floats
+from hginterop.data.names import without_markup
 from hginterop.errors import Place
 from hginterop.formats import size_limits
 from hginterop.formats.grid.labels import ARROW
 from hginterop.formats.praat.tokens import BinaryTokens, TextTokens, Tokens
-from hginterop.formats.signatures import BINARY_PRAAT
+from hginterop.formats.signatures import BINARY_PRAAT, HEADLESS_PRAAT
 
 COMPANION = ".PairDistribution"
 """The suffix of the file of frequencies that we write beside a grammar."""
@@ -37,9 +38,12 @@ class Frequencies:
     notes: tuple[str, ...] = ()
 
 
-def objects(content: bytes, name: str) -> tuple[list[OTGrammar], list[Frequencies], str]:
+def objects(content: bytes, name: str, encoding: str | None = None) -> tuple[list[OTGrammar], list[Frequencies], str]:
     """A file's grammars and frequencies, and our comment if it has one."""
-    tokens = (BinaryTokens if content.startswith(BINARY_PRAAT) else TextTokens)(content, name)
+    tokens = BinaryTokens(content, name) if content.startswith(BINARY_PRAAT) else TextTokens(content, name, encoding)
+    if start := HEADLESS_PRAAT.match(content):
+        version = 2 if start[2] else 1 if start[1] else 0
+        return [_grammar(tokens, "", version, fixed_rankings=b"fixed rankings" in content)], [], ""
     grammars, frequencies = [], []
     kind, label = tokens.kind(), ""
     several = kind == "Collection"
@@ -60,7 +64,7 @@ def objects(content: bytes, name: str) -> tuple[list[OTGrammar], list[Frequencie
     return grammars, frequencies, tokens.comment
 
 
-def _grammar(tokens: Tokens, name: str, version: int) -> OTGrammar:
+def _grammar(tokens: Tokens, name: str, version: int, fixed_rankings: bool = True) -> OTGrammar:
     grammar, plasticities = OTGrammar(name), []
     if version >= 1:
         grammar.strategy = tokens.strategy()
@@ -68,7 +72,7 @@ def _grammar(tokens: Tokens, name: str, version: int) -> OTGrammar:
         grammar.unused.append(f"the leak of {leak:g}")
     width = tokens.count("constraints", size_limits.COLUMNS, least=1)
     for _ in range(width):
-        grammar.constraints.append(tokens.string("a constraint's name"))
+        grammar.constraints.append(without_markup(tokens.string("a constraint's name")))
         grammar.rankings.append(tokens.real("a ranking"))
         tokens.real("a disharmony")
         plasticities.append(tokens.real("a plasticity") if version >= 2 else 1)
@@ -77,7 +81,7 @@ def _grammar(tokens: Tokens, name: str, version: int) -> OTGrammar:
     if tokens.binary:
         for _ in range(width):
             tokens.integer("the order of the constraints")
-    if fixed := tokens.count("fixed rankings", size_limits.ROWS):
+    if fixed := tokens.count("fixed rankings", size_limits.ROWS) if fixed_rankings else 0:
         grammar.unused.append(f"the fixed rankings ({fixed})")
     for _ in range(2 * fixed):
         tokens.integer("a fixed ranking")

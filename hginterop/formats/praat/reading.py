@@ -28,7 +28,7 @@ _RECORD = {"scale": float, "abbreviations": list}
 
 
 def read_praat(content: bytes, name: str, options: ReadOptions) -> Tableaux:
-    grammars, frequencies, comment = objects(content, name)
+    grammars, frequencies, comment = objects(content, name, options.encoding)
     if not grammars:
         raise HGInteropError(
             f"it holds frequencies but no grammar. Give the grammar, and this with {named('frequencies')}.", Place(name)

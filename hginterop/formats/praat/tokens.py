@@ -80,9 +80,11 @@ class Tokens(ABC):
 
 
 class TextTokens(Tokens):
-    def __init__(self, content: bytes, name: str) -> None:
-        self.name, self._text = name, decode(content, name).replace("\r\n", "\n").replace("\r", "\n")
-        self._start = self._at = (self._text + "\n").index("\n", max(self._text.find("ooTextFile"), 0))
+    def __init__(self, content: bytes, name: str, encoding: str | None = None) -> None:
+        text = decode(content, name, encoding)[0]
+        self.name, self._text = name, text.replace("\r\n", "\n").replace("\r", "\n")
+        headed = "ooTextFile" in self._text[:400]
+        self._start = self._at = (self._text + "\n").index("\n", self._text.find("ooTextFile")) if headed else 0
         self._numbers: list[str] = []
         if found := re.search(rf"(?m)^{COMMENT}(.*)", self._text):
             self.comment = found[1]

@@ -7,9 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from hginterop.data.grammar import Grammar, Origin
+from hginterop.data.layout import Pattern
 from hginterop.data.tableaux import Tableaux
-from hginterop.formats.grid.roles import COLUMN_ROLES, row_spans
+from hginterop.formats.grid.choices import COLUMN_ROLES, row_spans
+from hginterop.formats.grid.signs import converted, pattern_of
 from hginterop.formats.ooxml.fingerprints import unpacked
 from hginterop.formats.stored_settings import version_1_options
 from hginterop.formats.typed_json import built
@@ -50,8 +54,14 @@ class StoredColumn:
 @dataclass(frozen=True)
 class Record:
     reading: Mapping[str, str] = field(default_factory=dict)
+    """The options that the sheet was read with, but for the roles of rows and columns."""
+    patterns: Mapping[str, Pattern] = field(default_factory=dict)
+    """The signs that the cells had, for each of those options that is about signs."""
     rows: Mapping[str, list[str]] = field(default_factory=dict)
+    chosen_columns: Mapping[str, list[str]] = field(default_factory=dict)
+    """The roles that the user gave to rows, and to columns, each with the `anchors` that it must still have."""
     roles: Mapping[str, str] = field(default_factory=dict)
+    """By heading, the columns that were constraints, and those that are known to be none."""
     row: Mapping[str, float] | None = None
     """What the user's own row of weights held."""
     grouping: Mapping[str, str] = field(default_factory=dict)
@@ -86,6 +96,8 @@ class Record:
         record = built(cls, {key: value for key, value in found.items() if value is not None})
         ReadOptions.of(record.reading)
         row_spans(list(record.rows))
+        if not all(setting.rpartition("=")[2].strip().casefold() in COLUMN_ROLES for setting in record.chosen_columns):
+            raise ValueError("there is no such role")
         if not set(record.roles.values()) <= COLUMN_ROLES.keys():
             raise ValueError("there is no such role")
         if record.grouping:
@@ -100,7 +112,11 @@ def _from_version_1(old: Mapping[str, Any]) -> dict[str, Any]:
     for model, weights in old.get("weights", {}).items():
         maker = "fit" if model in remarks else "row" if same_weights(weights, old.get("row")) else "user"
         grammars[model] = {"weights": weights, "maker": maker, "remarks": remarks.get(model, {})}
+    patterns = {}
+    if old.get("row") and (convention := old.get("reading", {}).get("weight_signs")):
+        patterns["weight_signs"] = pattern_of(converted(np.array(list(old["row"].values()), float), convention))
     return {
+        "patterns": patterns,
         **{key: old.get(key) for key in ("reading", "rows", "roles", "row")},
         "grammars": grammars,
         "columns": {heading: {"prints": prints} for heading, prints in old.get("columns", {}).items()},

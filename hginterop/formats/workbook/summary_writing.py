@@ -5,12 +5,10 @@ from dataclasses import replace
 
 from hginterop import __version__
 from hginterop.data.grammar import Grammar, joint_remark
-from hginterop.data.tableaux import Tableaux
 from hginterop.formats.ooxml.page import Page
 from hginterop.formats.ooxml.sheet import Value
 from hginterop.formats.ooxml.styles import EDITABLE, GREY, LABEL, NOTE, SUBTITLE, TITLE, Style
-from hginterop.formats.workbook.record import FORMAT_VERSION, Record
-from hginterop.formats.workbook.sorting import grouping_record
+from hginterop.formats.workbook.record import FORMAT_VERSION
 from hginterop.formats.workbook.summary_reading import (
     ABOUT,
     ALL,
@@ -102,15 +100,3 @@ def _weights(page: Page, grammars: Sequence[Grammar], models: Models) -> None:
         if said := joint_remark(remarks):
             page.cells[page.height - 1, len(cells)] = f"  {said}", NOTE
     page.line()
-
-
-def reading_record(data: Tableaux) -> Record:
-    """What the next run needs to read the sheet as this one did."""
-    source = data.source
-    return Record(
-        reading=dict(source.reading) if source else {"violation_signs": "as-written"},
-        rows=dict(source.rows) if source else {},
-        roles=dict.fromkeys(data.columns, "ignore") | dict.fromkeys(data.constraints, "constraint"),
-        row=source.row_weights if source else None,
-        grouping=grouping_record(data),
-    )

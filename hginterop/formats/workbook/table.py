@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hginterop.data.arrays import Bools, Ints
-from hginterop.data.source import Layout
+from hginterop.data.layout import Layout
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError
 from hginterop.formats.grid.labels import written_labels, written_names
@@ -45,7 +45,9 @@ def add_table(book: Book, data: Tableaux) -> tuple[Layout, list[str]]:
     head(2, "Frequency", "", 0, "right")
     attested = (data.batch.totals(data.frequencies) > 0)[data.batch.tableau_of] & (data.outcomes == rows - rows[0])
     sheet.put(2, rows, np.where(attested, data.frequencies, np.nan), ruled(Style()))
-    names = zip(written_names(data.constraints), written_names(data.abbreviations), data.violations.T, strict=True)
+    names = zip(
+        written_names(data, data.constraints), written_names(data, data.abbreviations), data.violations.T, strict=True
+    )
     for column, (name, short, marks) in enumerate(names, 3):
         head(column, name, short, 6, "center")
         sheet.put(column, rows, np.where(marks == 0, np.nan, marks), ruled(Style(align="center"), marks != 0))
@@ -54,4 +56,4 @@ def add_table(book: Book, data: Tableaux) -> tuple[Layout, list[str]]:
         head(column, name, "", width_of(values, 20), "left")
         sheet.put(column, rows, values, ruled(Style()))
     sheet.set_view((2, 2))
-    return Layout((0, 1), rows, 0, 1, tuple(range(3, 3 + len(data.constraints)))), notes
+    return Layout((0, 1), rows, data.offsets, rows[opens], 0, 1, tuple(range(3, 3 + len(data.constraints)))), notes

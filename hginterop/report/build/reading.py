@@ -4,6 +4,7 @@ from hginterop.data.document import Block, Column, Report, Section, Table
 from hginterop.data.grammar import Grammar
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import Place
+from hginterop.report.build.layout import layout_figures, layout_table
 
 
 def counted(number: float, one: str, many: str = "") -> str:
@@ -48,10 +49,12 @@ def _constraints(data: Tableaux) -> Table:
 
 def reading_report(data: Tableaux) -> Report:
     source = data.source
-    set_aside = source.set_aside if source else ()
+    set_aside, layout = (source.set_aside, source.layout) if source else ((), None)
     where = [f"{Place(source.name, source.sheet)}: {source.description or source.format}"] if source else []
     blocks: list[Block] = ["\n".join([*where, summary(data)]), _constraints(data)]
     blocks.append("\n".join(map(_found, data.grammars)) or "No weights found.")
+    if layout:
+        blocks.append(layout_table(layout))
     blocks.append("\n- ".join(["Set aside:", *set_aside]) if set_aside else "Nothing was set aside.")
     figures = {
         "sheet": source and source.sheet,
@@ -68,6 +71,7 @@ def reading_report(data: Tableaux) -> Report:
             for g in data.grammars
         ],
         "set_aside": set_aside,
+        "layout": layout and layout_figures(layout),
     }
     notes = [note for grammar in data.grammars for note in grammar.notes]
     return Report(data, sections=[Section("What was read", blocks)], figures=figures, notes=notes)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from hginterop.analysis.score import score_all
 from hginterop.data.document import Report
+from hginterop.data.layout import Layout
 from hginterop.data.scored import Scored
-from hginterop.data.source import Layout
 from hginterop.errors import HGInteropError, Place, listing
 from hginterop.extending.formats import Written, grammars_to_write
 from hginterop.formats.grid.labels import annotations
@@ -14,8 +14,9 @@ from hginterop.formats.ooxml.book import Book
 from hginterop.formats.sheets import Sheets, intact
 from hginterop.formats.spreadsheet import summary_of
 from hginterop.formats.workbook.record import Record, numbers_digest, state_digest, weights_digest
+from hginterop.formats.workbook.stored_layout import reading_record
 from hginterop.formats.workbook.summary_reading import ALL, SUMMARY, Summary
-from hginterop.formats.workbook.summary_writing import reading_record, summary_page
+from hginterop.formats.workbook.summary_writing import summary_page
 from hginterop.formats.workbook.table import SHEET, add_table
 from hginterop.options.naming import command_named
 from hginterop.report.build.scoring import accuracy, no_comparison, share_weights

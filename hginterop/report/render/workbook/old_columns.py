@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hginterop.data.arrays import Bools, Floats
-from hginterop.data.source import Layout
+from hginterop.data.layout import Layout
 from hginterop.data.tableaux import Tableaux
 from hginterop.formats.grid.labels import OLD, annotations
 from hginterop.formats.grid.table import NUMBER, Grid

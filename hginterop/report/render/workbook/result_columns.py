@@ -9,8 +9,8 @@ from itertools import count
 import numpy as np
 
 from hginterop.data.arrays import Bools, Floats
+from hginterop.data.layout import Layout
 from hginterop.data.scored import Scored
-from hginterop.data.source import Layout
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, column_letters, listing
 from hginterop.formats.grid.labels import MARK

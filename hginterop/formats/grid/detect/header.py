@@ -3,14 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from hginterop.data.arrays import Ints
 from hginterop.errors import HGInteropError
-from hginterop.formats.cells import HANDS
+from hginterop.formats.cells import HANDS, number
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.roles import ask_columns, column_roles
+from hginterop.formats.grid.choices import column_answers, column_roles, question
+from hginterop.formats.grid.grouping import filled_down
+from hginterop.formats.grid.labels import LETTER
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
 from hginterop.options.files import ReadOptions
 
@@ -22,6 +24,14 @@ POINTERS = frozenset([*HANDS, ":)", "->", "=>", "→", "⇒", "➔", "►", "▶
 """What marks a winner in a column of its own."""
 
 
+Inputs = Literal["column", "corner", "rows", "none"]
+"""Where the inputs are: in a column, in the corner of each header, on rows above their candidates, or nowhere."""
+MOSTLY = 0.75
+"""A column that changes on a larger share of its rows holds no inputs."""
+NEAR = 12
+"""Priors and the like fill no more rows than this above a header."""
+
+
 @dataclass(frozen=True)
 class Header:
     names_row: int
@@ -31,13 +41,16 @@ class Header:
     headings: list[str]
     """Of every column, from whichever row of the header has one."""
     input: int | None
-    """None if each tableau has a header of its own, with the input in its corner."""
+    """None if the inputs have no column of their own."""
     candidate: int
     parse: int | None
     doubtful: tuple[int, ...] = ()
     """Columns of text, if there are too many to tell which holds the candidates."""
     sure: bool = True
     """False for what may be some other small table, which is used only if there is nothing better."""
+    inputs: Inputs = "column"
+    named: bool = False
+    """Whether headings say which columns hold the labels."""
 
     @property
     def label(self) -> int:
@@ -49,14 +62,15 @@ class Header:
         """The last column of labels."""
         return max(self.candidate, self.label, self.input or 0)
 
+    def input_column(self, grid: Grid) -> int | None:
+        """The column that has the inputs, be it their own or not."""
+        if self.inputs == "corner":
+            return int(np.flatnonzero(grid.codes[: self.candidate + 1, self.names_row])[-1])
+        return self.label if self.inputs == "rows" else self.input
+
     @cached_property
     def keys(self) -> list[str]:
         return [vocabulary.key(heading) for heading in self.headings]
-
-
-def only_pointers(grid: Grid, column: int, rows: list[int] | Ints) -> bool:
-    """Whether the column holds nothing else in those rows."""
-    return POINTERS.issuperset(filter(None, grid.values.labels(np.unique(grid.codes[column, rows]))))
 
 
 class NoTableauxError(HGInteropError):
@@ -69,10 +83,10 @@ def find_header(grid: Grid, options: ReadOptions) -> Header | None:
         header = top.header_from(row)
         if header and header.sure:
             first = next((earlier for earlier in unsure if _repeats(grid, header, earlier)), header)
-            return replace(first, sure=True)
+            return top.named_under(row, header) or top.fuller_under(header) or replace(first, sure=True)
         if header:
             unsure.append(header)
-    return unsure[0] if unsure else None
+    return min(unsure, key=lambda header: header.inputs == "none", default=None)
 
 
 def _repeats(grid: Grid, header: Header, earlier: Header) -> bool:
@@ -93,8 +107,15 @@ def require_header(grid: Grid, options: ReadOptions) -> Header:
         raise NoTableauxError(f"no tableaux were found. {needs}", grid.where)
     if header.doubtful:
         doubt = "several columns hold text, and no heading says which has the candidates."
-        raise ask_columns(grid, options, header.headings, doubt, [(c, "candidate") for c in header.doubtful[1:]])
+        answers = column_answers(grid, header.headings, header.doubtful[1:], ["candidate"])
+        raise question(doubt, grid.place(None, header.doubtful[1]), options, "column", answers, "several-text-columns")
     return header
+
+
+def marks_rows(texts: list[str]) -> bool:
+    """Whether a column holds only pointing hands, or the letters by which a paper numbers its candidates."""
+    bare = {text.strip(HANDS + " ") for text in texts if text not in POINTERS} - {""}
+    return not bare or ({"a", "b"} <= {text.strip("().") for text in bare} and all(map(LETTER.fullmatch, bare)))
 
 
 class _Top:
@@ -111,20 +132,47 @@ class _Top:
         self.last_text: list[int] = np.where(text, index, -1).max(axis=1, initial=-1).tolist()
         self.numeric: list[bool] = np.asarray(numeric.any(axis=1)).tolist()
 
+    def named_under(self, top: int, header: Header) -> Header | None:
+        """Rows of priors, with their labels, can look like a small table. The real header follows them."""
+        if header.named and header.start - top <= 2:
+            return None
+        named = (row for row in range(top + 1, min(top + NEAR, self.height)) if self._is_named(row))
+        row = next(named, None)
+        lower = None if row is None else self.header_from(row)
+        if row is None or not lower or not lower.named or self._is_named(top):
+            return None
+        upper_names, lower_names = ({*own.headings[own.edge + 1 :]} - {""} for own in (header, lower))
+        if row < header.start:
+            return lower if len(upper_names) < len(lower_names) or header.names_row == row else None
+        return lower if len(upper_names) < 2 or header.candidate != lower.candidate else None
+
+    def fuller_under(self, header: Header) -> Header | None:
+        """The same in any language: a header that names under half its columns gives way to one that names more."""
+        counted = np.flatnonzero((self.kinds[header.start :] == NUMBER).any(axis=0)).tolist()
+
+        def covered(own: Header) -> int:
+            return sum(bool(own.headings[column]) and number(own.headings[column]) is None for column in counted)
+
+        if 2 * covered(header) >= len(counted):
+            return None
+        rows = (
+            row for row in range(header.names_row + 1, min(header.start + NEAR, self.height)) if not self.numeric[row]
+        )
+        lower = (self.header_from(row) for row in rows)
+        return next((own for own in lower if own and own.sure and 2 * covered(own) > len(counted)), None)
+
+    def _is_named(self, row: int) -> bool:
+        """Whether a row has headings for both the inputs and the candidates."""
+        keys = {vocabulary.key(text) for text in self.grid.texts(row)}
+        return bool(keys & vocabulary.INPUT and keys & vocabulary.CANDIDATE)
+
     def header_from(self, top: int) -> Header | None:
-        if self.last_text[top] < 1:
+        if self.last_text[top] < 1 or self._is_list(top):
             return None
         sample = self._sample(top)
-        roles, role_row = self._named_columns(top)
-        doubtful: list[int] = []
-        if "candidate" not in roles and not sample:
+        roles, role_row, doubtful = self._label_roles(top, sample)
+        if "candidate" not in roles:
             return None
-        if "candidate" not in roles or "input" not in roles:
-            labels = self._label_columns(top, sample, roles)
-            if not labels:
-                return None
-            doubtful = labels if len(labels) > 2 and "candidate" not in roles else []
-            roles = dict(zip(("candidate", "input"), labels[::-1], strict=False)) | roles
         input, candidate, parse = roles.get("input"), roles["candidate"], roles.get("parse")
         edge = max(roles.values())
         start = self._start(max(top, role_row or 0) + 1, input, candidate, edge)
@@ -133,14 +181,86 @@ class _Top:
             return None
         names, abbreviations = self._pick(name_rows or [role_row or 0], edge, start)
         headings = self._headings(names, [row for row in (abbreviations, role_row) if row is not None], start, edge)
-        if input is None and not self._has_corner(names, candidate, sample):
-            return None
+        inputs = "column" if input is not None else self._inputs(names, start, candidate, sample, headings)
         named = role_row is not None and input is not None
-        plausible = input is not None and len(sample) > 1 and not vocabulary.is_weights(self.grid.text(names, edge + 1))
-        if start >= self.height and not named:
+        if inputs is None or (start >= self.height and not named):
             return None
-        sure = named or plausible or input is None
-        return Header(names, abbreviations, start, headings, input, candidate, parse, tuple(doubtful), sure)
+        plausible = input is not None and len(sample) > 1 and not vocabulary.is_weights(self.grid.text(names, edge + 1))
+        sure = named or plausible or inputs in ("corner", "rows")
+        return Header(names, abbreviations, start, headings, input, candidate, parse, doubtful, sure, inputs, named)
+
+    def _label_roles(self, top: int, sample: list[int]) -> tuple[dict[str, int], int | None, tuple[int, ...]]:
+        """The columns of labels by role, the row whose headings name them, and any that may be the candidates."""
+        if (beside := self._beside_the_word_input(top)) is not None:
+            return {"candidate": beside}, None, ()
+        roles, role_row = self._named_columns(top)
+        if "candidate" in roles and "input" in roles:
+            return roles, role_row, ()
+        labels = self._label_columns(top, sample, roles)
+        if not labels:
+            return {}, None, ()
+        doubtful: tuple[int, ...] = ()
+        if len(labels) > 2 and "candidate" not in roles:
+            plain = self._input_and_candidate(sample, labels)
+            labels, doubtful = (plain, ()) if plain else (labels, tuple(labels))
+        return dict(zip(("candidate", "input"), labels[::-1], strict=False)) | roles, role_row, doubtful
+
+    def _input_and_candidate(self, sample: list[int], columns: list[int]) -> list[int]:
+        """Two of several columns of text, if any other choice would give the same tableaux."""
+        changes = {c: np.diff(filled_down(self.grid.codes[c, sample]), prepend=0) != 0 for c in columns}
+        level = [column for column in columns if changes[column].mean() <= MOSTLY]
+        varying = [column for column in columns if column not in level]
+        if not level or not varying or level[0] > varying[0]:
+            return []
+        if len(varying) > 1 and not all(changes[column].all() for column in varying):
+            return []
+        if any((changes[column] != changes[level[0]]).any() for column in level):
+            return []
+        return [level[0], varying[0]]
+
+    def _beside_the_word_input(self, top: int) -> int | None:
+        """The column of labels, where a header begins "UR, /tak/" and the row under it "SR, ta"."""
+        if top + 1 >= self.height:
+            return None
+        column = int(self.kinds[top].astype(bool).argmax())
+        word, corner, *_ = [*map(vocabulary.key, self.grid.texts(top)[column:]), ""]
+        under = {vocabulary.key(text) for text in self.grid.values.labels(self.grid.codes[column, top + 1 : top + 9])}
+        is_label = corner and corner not in vocabulary.HEADINGS and self.kinds[top + 1, column + 1] == TEXT
+        if word in vocabulary.INPUT and is_label and under <= vocabulary.INPUT | vocabulary.CANDIDATE | {""}:
+            return column + 1
+        return None
+
+    def _is_list(self, top: int) -> bool:
+        """Whether a row lists something else, such as morphemes, right above a header in OTSoft's layout."""
+        if top + 2 >= self.height or self.grid.width < 4 or self.kinds[top + 1, :3].any():
+            return False
+        if self.kinds[top + 1, 3] != TEXT or not (self.kinds[top, :3] == TEXT).all():
+            return False
+        if any(vocabulary.key(text) in vocabulary.HEADINGS for text in self.grid.texts(top)[:3]):
+            return False
+        widest = np.flatnonzero(self.kinds[top + 1 :].any(axis=0))[-1]
+        return not self.last_text[top + 1] <= self.last_text[top] <= widest
+
+    def _inputs(self, names: int, start: int, candidate: int, sample: list[int], headings: list[str]) -> Inputs | None:
+        """Where the inputs of a table with one column of labels are. None if it is no table of tableaux."""
+        grid = self.grid
+        if self._beside_the_word_input(names) is not None or self._has_corner(names, candidate, sample):
+            return "corner"
+        labels = grid.values.labels(grid.codes[candidate, max(names - 1, 0) : start + SAMPLE_ROWS])
+        own = labels[start - max(names - 1, 0) :]
+        if any(map(vocabulary.is_input, labels[: len(labels) - len(own) + 1])) and not all(
+            map(vocabulary.is_input, own)
+        ):
+            return "rows"
+        counted = [
+            c for c in range(candidate + 1, grid.width) if headings[c] and (self.kinds[sample, c] == NUMBER).any()
+        ]
+        corner = vocabulary.key(headings[candidate])
+        other = (
+            corner in vocabulary.INPUT or corner.startswith("constraint") or any(map(vocabulary.is_weights, headings))
+        )
+        forms = [grid.text(row, candidate) for row in sample]
+        return "none" if len(counted) > 1 and len(set(forms)) == len(forms) > 1 and not other else None
 
     def _sample(self, top: int) -> list[int]:
         """The rows with numbers under `top`, down to the next header."""
@@ -221,15 +341,25 @@ class _Top:
             for column in range(lead)
             if above[:, column].any()
             and vocabulary.key(headings[column]) not in vocabulary.BOOKKEEPING
-            and not only_pointers(grid, column, sample)
+            and not marks_rows(grid.values.labels(grid.codes[column, sample]))
             and (self.kinds[first, column] or not self.numeric[first - 1])
         ]
         texts = [column for column in others if (self.kinds[top + 1 : sample[-1] + 1, column] == TEXT).any()]
         if "candidate" not in roles and vocabulary.key(headings[lead]) in vocabulary.BOOKKEEPING and len(texts) > 1:
             return texts
+        if not texts and "candidate" not in roles and (further := self._labels_past_numbers(sample, lead)):
+            return [lead, further]
         if not texts and first > top + 1 and self._is_input_row(first - 1, lead - 1, sample):
             return [lead - 1, lead]
         return [*(texts or others[-1:]), lead]
+
+    def _labels_past_numbers(self, sample: list[int], lead: int) -> int | None:
+        """The candidates' column, where the first text only repeats the input, and a covariate follows it."""
+        codes = self.grid.codes[lead, sample]
+        if np.count_nonzero(np.diff(filled_down(codes))) > MOSTLY * len(sample):
+            return None
+        wordy = (self.kinds[sample, lead + 1 : lead + 4] == TEXT).all(axis=0)
+        return lead + 1 + int(wordy.argmax()) if wordy.any() else None
 
     def _is_input_row(self, row: int, column: int, sample: list[int]) -> bool:
         """Whether the row holds only an input, in a column that the candidates' rows leave empty."""
@@ -241,10 +371,15 @@ class _Top:
         left = int(self.kinds[top + 1 : sample[-1] + 1].any(axis=0).argmax())
         if left + 3 >= self.grid.width or self.kinds[top, left + 3] != TEXT or not kinds[:, left + 1].any():
             return []
+        if 2 * (kinds[:, left + 3] == TEXT).sum() > len(sample):
+            return []
         third, heading = kinds[:, left + 2], self.grid.text(top, left + 2)
+        if vocabulary.frequency_rank(self.grid.text(top, left + 1)) is not None:
+            return []
         if heading and vocabulary.frequency_rank(heading) is None:
             return []
-        marks = kinds[:, left].any() and only_pointers(self.grid, left, sample)
+        pointers = marks_rows(self.grid.values.labels(self.grid.codes[left, sample]))
+        marks = kinds[:, left].any() and pointers
         return [] if marks or 2 * (third == TEXT).sum() > len(sample) else [left, left + 1]
 
     def _start(self, first: int, input: int | None, candidate: int, edge: int) -> int:
@@ -326,5 +461,5 @@ class _Top:
             return True
         cells = grid.values.texts[grid.codes[:, sample]].ravel().tolist()
         repeats = (grid.codes[candidate + 1 :, names] == grid.codes[candidate + 1 :, : self.height].T).all(axis=1)
-        marked = any(cell[0] in HANDS or not cell.strip("*!") for cell in cells if cell)
+        marked = any(set(cell[:5]) & set(HANDS) or not cell.strip("*!") for cell in cells if cell)
         return marked or bool((repeats & (self.kinds[:, : candidate + 1] != BLANK).any(axis=1)).sum() > 1)
