@@ -74,7 +74,7 @@ DECIDED = {
     "one-value-for-each-tableau": (table("Alter 23 23 41 41"), "F", "ignore"),
     "dwarfs-the-others": (table("Dauer 712 434 801 755"), "F", "ignore"),
     "never-zero-and-so-headed": (table("Rating 7 2 5 1"), "F", "ignore"),
-    "abbreviated": (table(f"Mine {FRACTIONS}", short="M|D|m"), "F", "constraint"),
+    "abbreviated": (table("Mine 2 1 1 2", short="M|D|m"), "F", "constraint"),
     "empty-and-apart": (table(GAP, "Extra _ _ _ _"), "G", "ignore"),
     "fractions-after-a-gap": (table(GAP, "Mine 0.3 0 0.9 2.7", weights="2|1"), "G", "computed"),
     "level-constraint": (table("Mine 1 1 _ _"), "F", "constraint"),

@@ -135,8 +135,10 @@ class Profile:
 
     @property
     def counts_candidates(self) -> bool:
+        """Whether it numbers or ranks the candidates of each tableau."""
+        ordered = np.lexsort((self.values, self.groups.tableau_of))
         places = 1 + np.arange(len(self.values)) - self.groups.starts[self.groups.tableau_of]
-        return len(self.values) > 3 and places.max() > 1 and bool((self.values == places).all())
+        return len(self.values) > 3 and places.max() > 1 and bool((self.values[ordered] == places).all())
 
     @property
     def counts_tableaux(self) -> bool:
@@ -170,8 +172,11 @@ class Profile:
     @property
     def is_striking(self) -> bool:
         """Whether it is too unlike violations for a header alone to vouch for it."""
-        by_tableau = (self.level or self.on_first_rows) and (self.dwarfs or self.counts_tableaux)
-        return by_tableau or self.counts_rows or (self.dwarfs and self.sizes.max() > LARGEST_VIOLATION)
+        by_tableau = (self.level and self.exceeds) or (
+            (self.level or self.on_first_rows) and (self.dwarfs or self.counts_tableaux)
+        )
+        measured = self.is_measure and self.exceeds
+        return by_tableau or measured or self.counts_rows or (self.dwarfs and self.sizes.max() > LARGEST_VIOLATION)
 
 
 def first_tableaux(groups: Groups) -> Groups:
@@ -180,8 +185,13 @@ def first_tableaux(groups: Groups) -> Groups:
     return Groups(groups.starts[:count], int(groups.offsets[count]))
 
 
-def profiles(table: Floats, groups: Groups, wanted: Sequence[int] = ()) -> dict[int, Profile]:
-    """Those of the columns that are not plainly violations, and of the `wanted` ones. `table` is rows × columns."""
+def profiles(
+    table: Floats, groups: Groups, wanted: Sequence[int] = (), unlikely: Sequence[int] = ()
+) -> dict[int, Profile]:
+    """Those of the columns that are not plainly violations, and of the `wanted` ones.
+
+    `table` is rows × columns. The `unlikely` columns are no standard for the others.
+    """
     groups = first_tableaux(groups)
     table = table[: groups.size]
     largest, filled = np.abs(table).max(axis=0), np.count_nonzero(table, axis=0)
@@ -193,6 +203,7 @@ def profiles(table: Floats, groups: Groups, wanted: Sequence[int] = ()) -> dict[
     odd[list(wanted)] = True
     whole = (table == np.rint(table)).all(axis=0)
     plain &= ~(on_first_rows & (~whole | (largest > FEW)))
+    plain[list(unlikely)] = False
     found = {}
     for column in np.flatnonzero(odd).tolist():
         others = plain & (np.arange(len(plain)) != column)

@@ -154,7 +154,11 @@ def written_names(data: Tableaux, names: Sequence[str], plain: bool = False) -> 
         groups = Groups(data.offsets[:-1], len(data.candidates))
         worded = [k for k, name in enumerate(data.constraints) if vocabulary.is_covariate(name)]
         profiles = evidence.profiles(data.violations, groups, worded)
-        special += [names[k] for k, profile in profiles.items() if k in worded or profile.is_striking]
+        special += [
+            names[k]
+            for k, profile in profiles.items()
+            if k in worded or (profile.is_striking and not vocabulary.like_constraint(data.constraints[k]))
+        ]
         if pattern_of(data.violations) == "mostly negative":
             special.append(names[0])
     return _tagged(names, special)

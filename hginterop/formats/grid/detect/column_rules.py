@@ -174,13 +174,19 @@ def counts_the_rows(column: Column) -> bool:
 def one_value_for_each_tableau(column: Column) -> bool:
     if not (own := _profile(column)) or not (own.level or _once_a_tableau(column, own)):
         return False
-    if own.dwarfs or (_worded(column) and (own.level or own.exceeds or own.counts_tableaux)):
+    if (
+        own.dwarfs
+        or (own.level and own.exceeds and not column.named_as_constraint)
+        or (_worded(column) and (own.level or own.exceeds or own.counts_tableaux))
+    ):
         return True
-    throughout = own.level and own.never_zero and (len(own.groups.starts) > 2 or column.lacks_a_weight)
-    counting = own.counts_tableaux and (own.level or own.exceeds)
-    return (counting and not column.named_as_constraint) or (
-        _unbacked(column) and (throughout or (own.level and own.exceeds))
+    throughout = (
+        own.level
+        and (own.never_zero or column.has_zeros_for_blanks)
+        and (len(own.groups.starts) > 2 or column.lacks_a_weight)
     )
+    counting = own.counts_tableaux and (own.level or own.exceeds) and not column.named_as_constraint
+    return counting or (throughout and _unbacked(column))
 
 
 @AMONG.ask("{} may be a constraint, but its numbers are like frequencies.", "frequency", *EITHER)
@@ -211,7 +217,7 @@ def never_zero_and_so_headed(column: Column) -> bool:
 @AMONG.give("constraint", "named and abbreviated")
 def abbreviated(column: Column) -> bool:
     own = _profile(column)
-    unlike = own and (own.is_striking or (_worded(column) and own.exceeds))
+    unlike = own and ((own.is_striking and not column.named_as_constraint) or (_worded(column) and own.exceeds))
     return column.at in column.table.abbreviated and not column.gap and not unlike
 
 
@@ -258,7 +264,7 @@ def follows_from_the_others(column: Column) -> bool:
 def unlike_violations(column: Column) -> bool:
     if not (own := _profile(column)) or own.level:
         return False
-    if own.is_striking and (column.claimed or not column.named_as_constraint):
+    if own.is_striking and not (column.named_as_constraint or column.has_a_sibling):
         return True
     once = _once_a_tableau(column, own)
     numbered = once and len(set(own.sizes.tolist())) == len(own.sizes)

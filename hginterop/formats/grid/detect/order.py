@@ -29,6 +29,9 @@ def _reordered(grid: Grid, row: int, labels: list[int]) -> Grid:
     if edge < 2:
         return grid
     codes = grid.codes[: edge + 1, row + 1 : row + SAMPLE_ROWS]
+    codes = codes[:, codes[labels[1]] != 0]
+    if not codes.size:
+        return grid
     kinds, sizes = grid.values.kinds[codes], np.abs(grid.values.numbers_or_zeros[codes])
     wordy = (kinds == TEXT).sum(axis=1) > (kinds == NUMBER).sum(axis=1)
     # A Solver sheet may repeat its labels among its computed columns.

@@ -70,16 +70,14 @@ class Survey:
     @cached_property
     def profiles(self) -> dict[int, evidence.Profile]:
         """Of the named columns of numbers that are not plainly violations."""
-        columns = [
-            c
-            for c in range(self.header.edge + 1, self.grid.width)
-            if self.headings[c] and self.numbers[c] and self.frequency_rank(c) is None
-        ]
-        core = [c for c in columns if c in self.body.core] or columns
-        columns = [c for c in columns if c in core or self.keys[c] not in vocabulary.COMPUTED]
+        columns = [c for c in range(self.header.edge + 1, self.grid.width) if self.headings[c] and self.numbers[c]]
+        counts = {column for column in columns if self.frequency_rank(column) is not None}
+        columns = [c for c in columns if c not in counts or c > min(self.body.core, default=self.grid.width)]
+        results = {c for c in columns if c not in self.body.core and self.keys[c] in vocabulary.COMPUTED}
+        unlikely = [k for k, column in enumerate(columns) if column in counts | results]
         sample = self.reader.loosely(self.body.rows[: evidence.first_tableaux(self.groups).size], columns)
         worded = [k for k, column in enumerate(columns) if vocabulary.is_covariate(self.headings[column])]
-        found = evidence.profiles(sample, self.groups, worded) if columns else {}
+        found = evidence.profiles(sample, self.groups, worded, unlikely) if columns else {}
         return {columns[k]: profile for k, profile in found.items()}
 
     def record(self, column: int, rule: Rule[Any]) -> None:
@@ -176,6 +174,13 @@ class Column:
     @property
     def named_as_constraint(self) -> bool:
         return labels.is_tagged(self.heading) or vocabulary.like_constraint(self.heading)
+
+    @property
+    def has_zeros_for_blanks(self) -> bool:
+        """Whether it is filled throughout, where the plain constraints have blanks."""
+        table = self.table
+        plain = [table.filled[column] for column in table.body.core if column not in table.profiles]
+        return bool(plain) and max(plain) < len(table.body.rows) == table.filled[self.at]
 
     @property
     def has_a_sibling(self) -> bool:
