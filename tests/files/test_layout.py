@@ -288,3 +288,45 @@ def test_what_we_write_reads_back_though_its_numbers_look_like_something_else(tm
     again = hginterop.read(path)
     assert (again.violations.tolist(), again.frequencies.tolist()) == (marks, counts)
     assert (again.constraints, again.candidates) == (data.constraints, data.candidates)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "|||cost|0.02|0.01;|||centre|0|0",
+        "|note|50|cost|0.02|0.01;|more|9|centre|0|0;|more|9|square|4|1",
+        "||||to learn",
+    ],
+)
+def test_what_stands_above_a_headed_table(above):
+    body = f"{XX};{YY}".replace("x|", "x|one|").replace("y|", "y|two|")
+    assert_plain(read(f"{above};Input|lexeme|Output|Freq|Max|Dep;{body}"))
+
+
+def test_a_headed_table_under_a_real_one_is_not_preferred():
+    assert_plain(read(f"|||Max|Dep;{X};{Y};;Input|Output|Share|Error;x|a|0.7|0.1"))
+
+
+def test_priors_above_headings_that_we_dont_know():
+    body = f"{XX};{YY}".replace("x|", "400|x|5|").replace("y|", "500|y|2|")
+    priors = "|||mu||1.5|2.5;|||sd||3.5|4.5;|||weights||2|1"
+    assert_plain(read(f"{priors};Dauer|Wort|Note|Form|Freq|Max|Dep;{body}"))
+
+
+def test_an_input_on_the_row_above_the_names():
+    assert labels(read("Title;;/x/|2.5|1;|Max|Dep;a|1|;b||2")) == "/x/:a,b"
+
+
+def test_candidates_between_slashes_are_no_inputs():
+    data = read("form|Max|Dep;/a/|1|;/b/||2")
+    assert labels(data) == ":/a/,/b/"
+    assert data.notes[-1].startswith("There are no inputs")
+
+
+def test_a_range_that_is_ignored_lists_only_its_filled_columns():
+    data = read(table(GAP, "Eins 1 _ _ 1", "Zwei _ 1 _ _"), column="F-=ignore")
+    assert data.source.set_aside == ("column G: ignored, as asked", "column H: ignored, as asked")
+
+
+def test_a_question_on_signs_points_at_the_odd_cell():
+    assert question(f"{H};x|a|3||1;|b|1|1|2;|c|1|1|-1")[0].startswith("cell E4")

@@ -8,9 +8,12 @@ import numpy as np
 from hginterop.data.arrays import Ints
 from hginterop.data.tableaux import Tableaux
 from hginterop.formats.cells import ERRORS, HANDS, number
-from hginterop.formats.grid import evidence, vocabulary
+from hginterop.formats.grid import vocabulary
+from hginterop.formats.grid.computed import all_whole
 from hginterop.formats.grid.grouping import Groups, recurring
+from hginterop.formats.grid.profiles import unusual_columns
 from hginterop.formats.grid.signs import pattern_of
+from hginterop.formats.grid.sums import find_subtotals, sums_above
 from hginterop.formats.grid.table import MISSING, DistinctCells, Grid
 from hginterop.options.numbers import SPACES
 
@@ -153,7 +156,7 @@ def written_names(data: Tableaux, names: Sequence[str], plain: bool = False) -> 
     if plain:
         groups = Groups(data.offsets[:-1], len(data.candidates))
         worded = [k for k, name in enumerate(data.constraints) if vocabulary.is_covariate(name)]
-        profiles = evidence.profiles(data.violations, groups, worded)
+        profiles = unusual_columns(data.violations, groups, worded)
         special += [
             names[k]
             for k, profile in profiles.items()
@@ -192,7 +195,7 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
     reserved = list(vocabulary.spellings(vocabulary.TOTALS + vocabulary.STATISTICS))
     if (last := _last_if_doubtful(data)) is not None:
         reserved.append(candidates[last])
-    subtotals = evidence.subtotals(np.column_stack([data.frequencies, data.violations]), data.offsets, codes[1], 0)
+    subtotals = find_subtotals(np.column_stack([data.frequencies, data.violations]), data.offsets, codes[1], 0)
     return inputs, _tagged(candidates, [*reserved, *(candidates[row] for row in subtotals.rows[:1].tolist())]), notes
 
 
@@ -200,6 +203,6 @@ def _last_if_doubtful(data: Tableaux) -> int | None:
     """The last candidate, if its numbers are the sums of those above it, or it alone has fractions."""
     table = np.column_stack([data.frequencies, data.violations])
     last, above = table[-1], table[:-1]
-    sums = evidence.sums_above(last, above, 0)
-    fractions = not last[0] and not evidence.all_whole(last) and evidence.all_whole(above[:, last % 1 > 0])
+    sums = sums_above(last, above, 0)
+    fractions = not last[0] and not all_whole(last) and all_whole(above[:, last % 1 > 0])
     return len(above) if sums > 1 or (sums and last[0]) or fractions else None

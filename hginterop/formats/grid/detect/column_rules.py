@@ -1,9 +1,10 @@
 """The rules for a column that holds neither labels nor the frequencies. Numbers count first, and words second."""
 
-from hginterop.formats.grid import evidence, labels, vocabulary
+from hginterop.formats.grid import labels, vocabulary
+from hginterop.formats.grid.computed import all_whole, follows_from_violations, is_combination, is_exponential, sums_to
 from hginterop.formats.grid.detect.rules import Rules
 from hginterop.formats.grid.detect.survey import Column
-from hginterop.formats.grid.evidence import ENOUGH_ROWS, Profile
+from hginterop.formats.grid.profiles import ENOUGH_ROWS, LARGEST_VIOLATION, Profile
 
 COMPUTED, BESIDE, BOOKKEEPING = "computed from the other columns", "beside the table", "bookkeeping"
 EITHER = ("constraint", "ignore")
@@ -31,9 +32,7 @@ def _vouched_for(column: Column) -> bool:
             return True
     if column.whole or table.weights_row is not None or column.before_computed:
         return False
-    return not (
-        column.found and evidence.follows_from_violations(column.values, table.values(column.found), table.groups)
-    )
+    return not (column.found and follows_from_violations(column.values, table.values(column.found), table.groups))
 
 
 def _doubted(column: Column) -> bool:
@@ -89,7 +88,7 @@ def unnamed_and_computed(column: Column) -> bool:
     if column.heading or not column.found or column.weighted:
         return False
     table = column.table
-    fractional = not column.whole and evidence.all_whole(table.values(column.found))
+    fractional = not column.whole and all_whole(table.values(column.found))
     return column.is_harmony or (fractional and table.numbers[column.at] >= len(table.groups.starts))
 
 
@@ -131,9 +130,9 @@ def harmony_before_its_exponent(column: Column) -> bool:
     if not column.found or column.weighted or not column.filled:
         return False
     if column.key in vocabulary.HARMONY and _doubted(column) and column.before_computed:
-        return table.weights_row is not None or evidence.is_combination(column.values, table.values(column.found))
+        return table.weights_row is not None or is_combination(column.values, table.values(column.found))
     following = [c for c in column.rest[:1] if c in table.profiles or table.keys[c] in vocabulary.COMPUTED]
-    return any(evidence.is_exponential(table.values_of(c), column.values, table.groups) for c in following)
+    return any(is_exponential(table.values_of(c), column.values, table.groups) for c in following)
 
 
 @AMONG.ask("{} may be a constraint, or computed from the other columns.", *EITHER)
@@ -143,7 +142,7 @@ def heading_of_a_result(column: Column) -> bool:
     if column.found and not column.last:
         return False
     if column.found and column.key in vocabulary.HARMONY | {"sum", "total"}:
-        return evidence.is_combination(column.values, column.table.values(column.found))
+        return is_combination(column.values, column.table.values(column.found))
     return len(column.heading) > 1
 
 
@@ -197,9 +196,9 @@ def like_frequencies(column: Column) -> bool:
         return False
     if not _unbacked(column) or _worded(column) or (not own and column.found):
         return False
-    shares = not column.whole and evidence.sums_to(1, column.values, table.groups)
-    large = column.values.max() > evidence.LARGEST_VIOLATION
-    return (not column.found and bool(shares or large)) or bool(own and own.dwarfs and own.values.min() >= 0)
+    parts = not column.whole and sums_to(1, column.values, table.groups)
+    large = column.values.max() > LARGEST_VIOLATION
+    return (not column.found and bool(parts or large)) or bool(own and own.dwarfs and own.values.min() >= 0)
 
 
 @AMONG.give("keep", "its numbers dwarf the violations")
@@ -255,9 +254,7 @@ def follows_from_the_others(column: Column) -> bool:
     table = column.table
     if not _may_be_computed(column) or column.whole:
         return False
-    return column.lacks_a_weight or evidence.follows_from_violations(
-        column.values, table.values(column.found), table.groups
-    )
+    return column.lacks_a_weight or follows_from_violations(column.values, table.values(column.found), table.groups)
 
 
 @AMONG.ask("{} may be a constraint, but its numbers are unlike the others' violations.", *EITHER)

@@ -10,7 +10,7 @@ from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.choices import Question
 from hginterop.formats.grid.detect.column_rules import AFTER, AMONG, BESIDE, BOOKKEEPING
 from hginterop.formats.grid.detect.frequency import find_frequency
-from hginterop.formats.grid.detect.header import marks_rows
+from hginterop.formats.grid.detect.label_columns import marks_rows
 from hginterop.formats.grid.detect.rules import STORED, given
 from hginterop.formats.grid.detect.survey import Column, Survey
 from hginterop.formats.grid.detect.tables import other_tables

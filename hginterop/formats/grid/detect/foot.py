@@ -5,14 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from hginterop.data.arrays import Floats, Ints
-from hginterop.formats.grid import evidence, labels, vocabulary
+from hginterop.data.arrays import Bools, Floats, Ints
+from hginterop.formats.grid import labels, vocabulary
 from hginterop.formats.grid.choices import column_roles
+from hginterop.formats.grid.computed import ROUNDING, SAMPLE_ROWS, all_whole
 from hginterop.formats.grid.detect.outline import TALLEST, Outline, Row
 from hginterop.formats.grid.detect.row_rules import CANDIDATE_OR_NOT, TOTALS, WEIGHT_LABELS
 from hginterop.formats.grid.detect.rules import Rules
 from hginterop.formats.grid.detect.weights_row import gives_a_harmony_column
 from hginterop.formats.grid.numbers import Numbers
+from hginterop.formats.grid.profiles import LARGE
+from hginterop.formats.grid.sums import Subtotals, find_subtotals, sums_above
 from hginterop.formats.grid.table import NUMBER
 from hginterop.options.files import ReadOptions
 
@@ -33,7 +36,7 @@ def likely_counts(table: Outline, rows: Ints, options: ReadOptions) -> int | Non
         return next((column for column in likely if grid.codes[column, rows[:TALLEST]].any()), None)
     first = [column for column in table.core[:LEADING] if column not in roles]
     sample = Numbers(grid, None).loosely(rows[:TALLEST], first).T
-    like = [c for c, own in zip(first, sample, strict=True) if np.mean((own >= evidence.LARGE) | (own % 1 > 0)) > 1 / 3]
+    like = [c for c, own in zip(first, sample, strict=True) if np.mean((own >= LARGE) | (own % 1 > 0)) > 1 / 3]
     # A row of totals has a frequency, but no age or reaction time.
     return max(like, key=lambda column: np.count_nonzero(grid.codes[column, rows]), default=None)
 
@@ -76,15 +79,15 @@ class Foot:
         latest = np.maximum.accumulate(np.where(marks != 0, np.arange(len(marks)), 0))
         return np.append(np.flatnonzero(np.diff(marks[latest[rows]], prepend=-1)), len(rows))
 
-    def subtotals(self, rows: Ints) -> evidence.Subtotals:
-        none = evidence.Subtotals(np.empty(0, np.intp), sure=False)
+    def subtotals(self, rows: Ints) -> Subtotals:
+        none = Subtotals(np.empty(0, np.intp), sure=False)
         if self.counts is None or len(rows) < 5:
             return none
         offsets, codes = self.offsets(rows), self.table.grid.codes[self.table.header.label, rows].astype(np.intp)
         # The frequencies alone rule out nearly every table, and are quick to look at.
-        if not len(evidence.subtotals(self.numbers(rows, [self.counts]), offsets, codes, 0).rows):
+        if not len(find_subtotals(self.numbers(rows, [self.counts]), offsets, codes, 0).rows):
             return none
-        return evidence.subtotals(self.numbers(rows), offsets, codes, 0)
+        return find_subtotals(self.numbers(rows), offsets, codes, 0)
 
     @cached_property
     def above(self) -> Ints:
@@ -99,13 +102,13 @@ class Foot:
         least = np.abs(near.sum(axis=0))
         if self.counts is not None:
             least = np.minimum(least, np.abs(near[:, 0] @ near))
-        large = 2 * np.abs(self.own) + evidence.ROUNDING * len(near) >= least
+        large = 2 * np.abs(self.own) + ROUNDING * len(near) >= least
         return bool((large & (self.own != 0)).any())
 
     @cached_property
     def sums(self) -> int:
         """In how many columns the last row sums two or more of the numbers above it."""
-        return evidence.sums_above(self.own, self.numbers(self.above), self.first) if self.may_be_sum else 0
+        return sums_above(self.own, self.numbers(self.above), self.first) if self.may_be_sum else 0
 
     @property
     def sums_frequencies(self) -> bool:
@@ -135,36 +138,57 @@ class Foot:
         opens = first in self.offsets(self.rows) and first < len(blank) - 1
         return bool(first > 1 and blank[first:].all() and blank.sum() <= DEEPEST and not opens)
 
+    def marks(self, rows: Ints) -> Floats:
+        """The numbers but for the frequencies."""
+        return self.numbers(rows, self.marked)
+
     @cached_property
+    def marked(self) -> list[int]:
+        return [column for column in self.columns if column != self.counts]
+
+    @cached_property
+    def own_marks(self) -> Floats:
+        marks: Floats = self.marks(self.rows[-1:])[0]
+        return marks
+
+    @cached_property
+    def usual_marks(self) -> Floats:
+        """Those of the rows above, without any statistics that are stacked at the foot."""
+        rows = self.rows[:-1]
+        for _ in range(min(DEEPEST, len(rows) - 2)):
+            if all_whole(self.marks(rows[-1:])) or not Foot(self.table, rows, self.counts).uncounted:
+                break
+            rows = rows[:-1]
+        return self.marks(rows[-SAMPLE_ROWS:])
+
+    @cached_property
+    def counting(self) -> Bools:
+        """The columns that are surely constraints: whole numbers, some of them 0, and some not."""
+        marks = self.usual_marks
+        sparse = marks.any(axis=0) & ~marks.all(axis=0)
+        # Only the smallest number counts, since a row of totals may be among them still.
+        small = ((marks != 0) & (np.abs(marks) < LARGE)).any(axis=0)
+        return np.asarray(sparse & small & (marks % 1 == 0).all(axis=0))
+
+    @property
     def full(self) -> bool:
-        """Whether it has a number under each constraint that has any, where others leave some blank or 0."""
-        marks = self.numbers(self.rows[:-1][:TALLEST])[:, self.first is not None :]
-        sparse = marks.any(axis=0) & ~marks.all(axis=0) & (np.abs(marks).max(axis=0) < evidence.LARGE)
-        sparse &= (marks == np.rint(marks)).all(axis=0) | (self.own[self.first is not None :] != 0)
-        typed = self.table.grid.kinds[self.columns[self.first is not None :], self.row.at] == NUMBER
-        nonzero = np.count_nonzero(self.own[self.first is not None :][sparse])
-        return bool(sparse.sum() > 1 and typed[sparse].all() and 2 * nonzero > sparse.sum())
+        """Whether it has a number in each of two or more such columns, and most are not 0."""
+        typed = self.table.grid.kinds[self.marked, self.row.at] == NUMBER
+        own = self.own_marks[self.counting]
+        return bool(len(own) > 1 and typed[self.counting].all() and 2 * np.count_nonzero(own) > len(own))
 
     @property
     def stands_out(self) -> bool:
         """Whether it has a larger number, or more numbers, than any row above."""
-        above = np.abs(self.numbers(self.rows[:-1][:TALLEST])[:, self.first is not None :])
-        own = np.abs(self.own[self.first is not None :])
+        above, own = np.abs(self.usual_marks), np.abs(self.own_marks)
         return bool((own > above.max(axis=0)).any() or np.count_nonzero(own) > np.count_nonzero(above, axis=1).max())
 
     @cached_property
     def fractions(self) -> int:
-        """How many of its numbers are fractions, in columns where the candidates have only whole numbers."""
-        odd = self.own != np.rint(self.own)
-        if not odd.any() or not self.uncounted:
+        """If it has no frequency, how many of its numbers are fractions where the candidates' are whole."""
+        if all_whole(self.own_marks) or not self.uncounted or len(self.rows) < 3:
             return 0
-        numbers = self.numbers(self.rows[-evidence.SAMPLE_ROWS :])
-        broken = numbers != np.rint(numbers)
-        # Rows of statistics may be stacked, so the run of such rows at the foot is left out.
-        whole_above = np.flatnonzero(~broken[:, odd].any(axis=1))
-        if len(whole_above) < 2 or len(numbers) - whole_above[-1] > DEEPEST:
-            return int(np.count_nonzero(odd & ~broken[:-1].any(axis=0))) if len(numbers) > 3 else 0
-        return int(np.count_nonzero(odd & ~broken[: whole_above[-1]].any(axis=0)))
+        return int(np.count_nonzero((self.own_marks % 1 > 0) & (self.usual_marks % 1 == 0).all(axis=0)))
 
     @property
     def joins(self) -> bool:
@@ -182,7 +206,8 @@ FOOT = Rules[Foot]()
 
 @FOOT.give("ignore", f"{TOTALS}: it is the sum of the rows above")
 def sum_of_all_tableaux(foot: Foot) -> bool:
-    return (foot.sums_frequencies or (foot.sums > 1 and foot.uncounted)) and foot.several_tableaux
+    sums_violations = foot.sums > 1 and foot.uncounted and bool(foot.own_marks[foot.counting].all())
+    return (foot.sums_frequencies or sums_violations) and foot.several_tableaux
 
 
 @FOOT.ask(CANDIDATE_OR_NOT, "candidate", "ignore")

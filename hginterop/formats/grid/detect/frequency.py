@@ -3,12 +3,13 @@
 import numpy as np
 
 from hginterop.data.layout import Verdict
-from hginterop.formats.grid import evidence, vocabulary
+from hginterop.formats.grid import vocabulary
 from hginterop.formats.grid.choices import Question
+from hginterop.formats.grid.computed import all_whole, follows_from, is_level, shares, sums_to
 from hginterop.formats.grid.detect.column_rules import BOOKKEEPING
 from hginterop.formats.grid.detect.rules import Rules, given
 from hginterop.formats.grid.detect.survey import Column, Survey
-from hginterop.formats.grid.evidence import LARGEST_VIOLATION, all_whole, follows_from, is_level, shares
+from hginterop.formats.grid.profiles import DWARFING, LARGE, LARGEST_VIOLATION
 from hginterop.formats.grid.vocabulary import COUNTS, PROBABILITIES, PROPORTIONS, WINNERS
 
 SAME_SHARE = 0.02
@@ -31,7 +32,7 @@ def _like_counts(column: Column) -> bool:
 @BY_PLACE.give("frequency", "it shares out 1 or 100 in each tableau")
 def proportions_after_the_candidates(column: Column) -> bool:
     groups, values = column.table.groups, column.values
-    parts = evidence.sums_to(100, values, groups) or (not column.whole and evidence.sums_to(1, values, groups))
+    parts = sums_to(100, values, groups) or (not column.whole and sums_to(1, values, groups))
     return parts and not column.claimed and not column.named_as_constraint
 
 
@@ -41,7 +42,7 @@ def large_after_the_candidates(column: Column) -> bool:
     if not own or own.typical is None or column.claimed or column.named_as_constraint or column.values.min() < 0:
         return _like_counts(column)
     largest = column.values.max()
-    return _like_counts(column) or bool(largest >= max(evidence.LARGE, evidence.DWARFING * own.typical))
+    return _like_counts(column) or bool(largest >= max(LARGE, DWARFING * own.typical))
 
 
 @BY_PLACE.give("constraint", "there is no column of frequencies")
@@ -101,7 +102,7 @@ def _is_covariate(table: Survey, column: int) -> bool:
 def _counts_follow(table: Survey, column: int) -> bool:
     """Only the first candidate of each tableau may be attested, so other frequencies must be in sight."""
     following = table.values(list(range(column + 1, min(column + 3, table.grid.width))))
-    return following.max(initial=0) >= evidence.LARGE or not all_whole(following) or "" in table.headings[column:][:2]
+    return following.max(initial=0) >= LARGE or not all_whole(following) or "" in table.headings[column:][:2]
 
 
 def _before_constraints(table: Survey, columns: list[int]) -> list[int]:

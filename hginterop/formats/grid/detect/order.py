@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hginterop.formats.grid import evidence, vocabulary
-from hginterop.formats.grid.detect.header import NEAR, SAMPLE_ROWS
+from hginterop.formats.grid import vocabulary
+from hginterop.formats.grid.detect.header import NEAR
+from hginterop.formats.grid.detect.label_columns import SAMPLE_ROWS
+from hginterop.formats.grid.profiles import FEW
 from hginterop.formats.grid.table import NUMBER, TEXT, Grid
 
 _LABELS = (vocabulary.INPUT, vocabulary.CANDIDATE)
@@ -37,7 +39,7 @@ def _reordered(grid: Grid, row: int, labels: list[int]) -> Grid:
     # A Solver sheet may repeat its labels among its computed columns.
     if not wordy[labels].all() or wordy.sum() > len(labels) + 1:
         return grid
-    like_marks = sizes.any(axis=1) & ~sizes.all(axis=1) & (np.median(sizes, axis=1) < evidence.FEW)
+    like_marks = sizes.any(axis=1) & ~sizes.all(axis=1) & (np.median(sizes, axis=1) < FEW)
     valued = []
     for column, heading in enumerate(grid.texts(row)[: edge + 1]):
         counts = vocabulary.frequency_rank(heading) is not None

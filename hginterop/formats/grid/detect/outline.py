@@ -8,7 +8,8 @@ import numpy as np
 from hginterop.data.arrays import Bools, Ints
 from hginterop.data.layout import Verdict
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.detect.header import SAMPLE_ROWS, Header
+from hginterop.formats.grid.detect.header import Header
+from hginterop.formats.grid.detect.label_columns import SAMPLE_ROWS
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
 
 NEAR_ROWS = 20

@@ -8,7 +8,8 @@ import numpy as np
 
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.layout import Check, Verdict
-from hginterop.formats.grid import evidence, grouping, vocabulary
+from hginterop.formats.grid import grouping, vocabulary
+from hginterop.formats.grid.computed import ROUNDING, SAMPLE_ROWS, all_whole, shares, softmax
 from hginterop.formats.grid.detect.draft import Draft
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.table import NUMBER
@@ -34,7 +35,7 @@ _PREDICTED = vocabulary.FREQUENCY[vocabulary.PROBABILITIES] | {"pred", "predicte
 def _rounding(values: Floats, fewest: int) -> float:
     """Half a unit in the last place, if the numbers were saved with few decimals."""
     scales = 10.0 ** np.arange(MOST_PLACES)
-    scaled = np.clip(values[: evidence.SAMPLE_ROWS], -1e100, 1e100) * scales[:, None]
+    scaled = np.clip(values[:SAMPLE_ROWS], -1e100, 1e100) * scales[:, None]
     # A number that is whole but for the rounding of its binary form.
     enough = (np.abs(scaled - np.rint(scaled)) <= 1e-12 * np.abs(scaled)).all(axis=1)
     return 0.51 / float(scales[enough.argmax()]) if enough.argmax() >= fewest else 0.0
@@ -54,7 +55,7 @@ class Theirs:
 
     @cached_property
     def like_probabilities(self) -> bool:
-        return bool(self.values.min() >= 0 and self.values.max() <= 1 + FINEST and not evidence.all_whole(self.values))
+        return bool(self.values.min() >= 0 and self.values.max() <= 1 + FINEST and not all_whole(self.values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ class Reading:
 
     @cached_property
     def _probabilities(self) -> dict[int, Floats]:
-        return {sign: evidence.softmax(-sign * self.harmony, self.groups) for sign in (1, -1)}
+        return {sign: softmax(-sign * self.harmony, self.groups) for sign in (1, -1)}
 
     @cached_property
     def exponentials(self) -> dict[int, Floats]:
@@ -123,7 +124,7 @@ def _forms(reading: Reading, theirs: Theirs, overt: Ints | None) -> Iterator[tup
     """What a column may hold: its kind, the sign that it would show (0 for none), and the figures."""
     for sign in (1, -1):
         yield "harmonies", 0, sign * reading.harmony
-    if evidence.all_whole(theirs.values):
+    if all_whole(theirs.values):
         return
     for sign in (1, -1):
         chances = reading.probabilities(sign)
@@ -264,13 +265,13 @@ class OwnFigures:
         """The columns that say that they are harmonies or probabilities, the first of each kind last."""
         draft = self.draft
         frequency = draft.columns.only("frequency")
-        observed = None if frequency is None else evidence.shares(draft.values_of(frequency), draft.groups)
+        observed = None if frequency is None else shares(draft.values_of(frequency), draft.groups)
         for theirs in self.columns[::-1]:
             key, harmony = draft.header.keys[theirs.column], self.reading.harmony
             if draft.columns.verdicts[theirs.column].role != "computed":
                 continue
             if key in vocabulary.HARMONY:
                 yield "harmonies", (theirs, harmony if theirs.values @ harmony >= 0 else -harmony)
-            is_observed = observed is not None and np.allclose(theirs.values, observed, rtol=0, atol=evidence.ROUNDING)
+            is_observed = observed is not None and np.allclose(theirs.values, observed, rtol=0, atol=ROUNDING)
             if key in _PREDICTED and theirs.like_probabilities and not is_observed:
                 yield "probabilities", (theirs, self.reading.probabilities(sign))

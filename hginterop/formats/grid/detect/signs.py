@@ -9,9 +9,9 @@ from hginterop.data.layout import Pattern, Signs, Verdict
 from hginterop.errors import Choice
 from hginterop.formats.grid import labels
 from hginterop.formats.grid.choices import ForTheUser, Question
+from hginterop.formats.grid.computed import all_whole
 from hginterop.formats.grid.detect.draft import Draft
 from hginterop.formats.grid.detect.rules import STORED, Rules, given
-from hginterop.formats.grid.evidence import all_whole
 from hginterop.formats.grid.signs import pattern_of
 from hginterop.options.files import ReadOptions
 from hginterop.options.naming import named

@@ -9,13 +9,15 @@ import numpy as np
 
 from hginterop.data.arrays import Floats
 from hginterop.data.layout import Verdict
-from hginterop.formats.grid import evidence, labels, vocabulary
+from hginterop.formats.grid import labels, vocabulary
 from hginterop.formats.grid.choices import Question, column_answers, column_roles, column_setting, question
+from hginterop.formats.grid.computed import SAMPLE_ROWS, all_whole, is_harmony
 from hginterop.formats.grid.detect.header import Header
 from hginterop.formats.grid.detect.rows import Body
 from hginterop.formats.grid.detect.rules import Rule
 from hginterop.formats.grid.grouping import Groups
 from hginterop.formats.grid.numbers import Numbers, block
+from hginterop.formats.grid.profiles import LARGE, Profile, first_tableaux, unusual_columns
 from hginterop.formats.grid.table import BLANK, NUMBER, TEXT, Grid
 from hginterop.options.files import ReadOptions
 from hginterop.options.naming import named
@@ -68,16 +70,16 @@ class Survey:
         return self.values([column]).ravel()
 
     @cached_property
-    def profiles(self) -> dict[int, evidence.Profile]:
+    def profiles(self) -> dict[int, Profile]:
         """Of the named columns of numbers that are not plainly violations."""
         columns = [c for c in range(self.header.edge + 1, self.grid.width) if self.headings[c] and self.numbers[c]]
         counts = {column for column in columns if self.frequency_rank(column) is not None}
         columns = [c for c in columns if c not in counts or c > min(self.body.core, default=self.grid.width)]
         results = {c for c in columns if c not in self.body.core and self.keys[c] in vocabulary.COMPUTED}
         unlikely = [k for k, column in enumerate(columns) if column in counts | results]
-        sample = self.reader.loosely(self.body.rows[: evidence.first_tableaux(self.groups).size], columns)
+        sample = self.reader.loosely(self.body.rows[: first_tableaux(self.groups).size], columns)
         worded = [k for k, column in enumerate(columns) if vocabulary.is_covariate(self.headings[column])]
-        found = evidence.profiles(sample, self.groups, worded, unlikely) if columns else {}
+        found = unusual_columns(sample, self.groups, worded, unlikely) if columns else {}
         return {columns[k]: profile for k, profile in found.items()}
 
     def record(self, column: int, rule: Rule[Any]) -> None:
@@ -152,7 +154,7 @@ class Column:
 
     @cached_property
     def whole(self) -> bool:
-        return evidence.all_whole(self.values)
+        return all_whole(self.values)
 
     @property
     def filled(self) -> bool:
@@ -187,13 +189,15 @@ class Column:
         """Whether its name begins as that of a plain constraint does, as in a family of them."""
         table, stem = self.table, self.heading[:STEM].casefold()
         plain = (column for column in table.body.core if column != self.at and column not in table.profiles)
-        return len(self.heading) > STEM and any(table.headings[column].casefold().startswith(stem) for column in plain)
+        if len(self.heading) <= STEM or np.abs(self.values).max() >= LARGE:
+            return False
+        return any(table.headings[column].casefold().startswith(stem) for column in plain)
 
     @cached_property
     def has_marks(self) -> bool:
         """Whether it has asterisks, or the mark of a fatal violation."""
         grid = self.table.grid
-        codes = np.unique(block(grid, self.table.body.rows[: evidence.SAMPLE_ROWS], [self.at]))
+        codes = np.unique(block(grid, self.table.body.rows[:SAMPLE_ROWS], [self.at]))
         marks = grid.values.texts[codes[grid.values.kinds[codes] == NUMBER]].tolist()
         return any(text[:1] in ("*", "∗", "＊") or text.endswith("!") for text in marks)
 
@@ -215,7 +219,7 @@ class Column:
             if (
                 table.numbers[column]
                 and not (own and (own.exceeds or own.is_striking))
-                and evidence.all_whole(table.values_of(column))
+                and all_whole(table.values_of(column))
             ):
                 return False
         return True
@@ -228,11 +232,11 @@ class Column:
         weights = table.reader.loosely(np.array([table.weights_row]), found)[0]
         # A copy of one constraint whose weight is 1 matches by chance.
         telling = np.count_nonzero(weights) > 1 or self.values.max() > 1
-        return bool(telling) and evidence.is_harmony(self.values, table.values(found), weights)
+        return bool(telling) and is_harmony(self.values, table.values(found), weights)
 
     @property
     def before_computed(self) -> bool:
         """Whether the next column is surely computed, as eHarmony is."""
         table, following = self.table, list(self.rest[:1])
         known = any(table.keys[column] in vocabulary.COMPUTED for column in following)
-        return known and not evidence.all_whole(table.values(following))
+        return known and not all_whole(table.values(following))

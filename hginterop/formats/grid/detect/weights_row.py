@@ -7,7 +7,8 @@ import numpy as np
 
 from hginterop.data.arrays import Ints
 from hginterop.formats.cells import has_digits
-from hginterop.formats.grid import evidence, vocabulary
+from hginterop.formats.grid import vocabulary
+from hginterop.formats.grid.computed import SAMPLE_ROWS, is_harmony
 from hginterop.formats.grid.detect.header import Header
 from hginterop.formats.grid.detect.row_rules import NOTE, UNNAMED
 from hginterop.formats.grid.detect.rules import Rules
@@ -20,7 +21,7 @@ UNLABELLED = "numbers that are not labelled as weights"
 def gives_a_harmony_column(grid: Grid, row: int, columns: list[int], candidates: Ints) -> bool:
     """Whether, with that row as the weights of some of the columns, another column holds the harmonies."""
     weighted = [column for column in columns if grid.kinds[column, row] == NUMBER]
-    numbers, rows = Numbers(grid, None), candidates[: evidence.SAMPLE_ROWS]
+    numbers, rows = Numbers(grid, None), candidates[:SAMPLE_ROWS]
     weights = numbers.loosely(np.array([row]), weighted)[0]
     if np.count_nonzero(weights) < 2 or len(rows) < 3:
         return False
@@ -28,7 +29,7 @@ def gives_a_harmony_column(grid: Grid, row: int, columns: list[int], candidates:
     # Rows of totals may be among the candidates still, and have no harmony.
     present = grid.codes[weighted[-1] + 1 :, rows] != 0
     filled = [(values, own) for values, own in zip(later.T, present, strict=True) if 2 * own.sum() > max(len(own), 4)]
-    return any(evidence.is_harmony(values[own], marks[own], weights) for values, own in filled)
+    return any(is_harmony(values[own], marks[own], weights) for values, own in filled)
 
 
 @dataclass(frozen=True, eq=False)
