@@ -9,8 +9,16 @@ from hginterop.formats.grid.profiles import unusual_columns
 from tests.files.tables import XX, YY, H, X, Y, aside, assert_plain, labels, question, read
 from tests.files.tables import with_columns as table
 
-FACTS = ("level", "on_first_rows", "counts_rows", "counts_candidates", "counts_tableaux", "exceeds", "is_measure", "dwarfs", "is_striking")
-    ["level", "on_first_rows", "counts_rows", "counts_candidates", "counts_tableaux", "exceeds", "is_measure", "dwarfs", "is_striking"]
+FACTS = (
+    "level",
+    "on_first_rows",
+    "counts_rows",
+    "counts_candidates",
+    "counts_tableaux",
+    "exceeds",
+    "is_measure",
+    "dwarfs",
+    "is_striking",
 )
 MARKS = "1 0 0 2 0 1"
 
