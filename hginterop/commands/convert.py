@@ -30,12 +30,13 @@ hginterop convert tableaux.txt grammar.OTGrammar --weights 15,8,8 --model nhg"""
     def run(self, request: Request) -> Report:
         from hginterop.analysis.score import with_weights
         from hginterop.data.document import Report
+        from hginterop.report.build.reading import without_aside_note
 
         data = with_weights(request.data, **shared.scoring(request))
         if not data.source or not data.source.set_aside:
             return Report(data)
         opening = "Only the tableaux and weights are converted. This is left out:"
-        return Report(data, notes=["\n- ".join([opening, *data.source.set_aside])])
+        return Report(without_aside_note(data), notes=["\n- ".join([opening, *data.source.set_aside])])
 
 
 @hookimpl

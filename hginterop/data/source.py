@@ -22,6 +22,8 @@ class Source:
     """The layout in words, for `show`: 'OTSoft, two header rows, tab-delimited'."""
     set_aside: tuple[str, ...] = ()
     """Every row, column or object that was not read as tableaux, each with its reason."""
+    aside_note: str = ""
+    """The note of the tableaux that says the same in a line."""
     choices: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
     """The settings of "row" and "column" that it was read with, each with what its ends began with."""
     row_weights: Mapping[str, float] | None = None

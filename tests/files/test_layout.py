@@ -43,6 +43,7 @@ def test_show_prints_it_and_json_holds_it(tmp_path):
         "Rows 4-7 candidates labelled, under the header",
         "Columns D-E constraints weighted",
     } <= set(lines)
+    assert "Set aside" not in run("show", path).err
     layout = run("show", path, "--json").json["layout"]
     assert [(own["first"], own["last"], own["role"]) for own in layout["rows"]] == [
         *[(1, 1, "ignore"), (2, 2, "names"), (3, 3, "weights"), (4, 7, "candidate"), (8, 8, "ignore")]
@@ -81,6 +82,22 @@ def test_one_question_covers_each_column_or_row_with_the_same_doubt():
 @pytest.mark.parametrize("columns", ["F-H", "f:h", "F-", "H-F", "F,G-H", "F, G, H"])
 def test_a_range_of_columns(columns):
     assert_plain(read(table("Eins 1 _ _ 1", "Zwei _ 1 _ _", "Drei _ _ 1 _"), column=f"{columns}=ignore"))
+
+
+def test_constraints_go_on_past_an_ignored_range():
+    data = read(table("Eins 7 2 5 1", "Zwei 1 6 2 3", "Mine 1 _ _ 1"), column="F-G=ignore")
+    assert (data.constraints, list(data.columns)) == (("Max", "Dep", "Mine"), ["Eins", "Zwei"])
+
+
+def test_signs_that_the_user_chose_against_the_sheet_are_remembered(tmp_path):
+    path = workbook(
+        tmp_path / "a.xlsx",
+        [[*H.split("|"), "P"], ["", "", "", -2, -1], ["x", "a", 3, 1, 0, 0.731059], ["", "b", 1, 0, 1, 0.268941]],
+    )
+    assert hginterop.read(path).grammars[0].weights == (-2, -1)
+    run("score", path, "--weight-signs", "negative", "-o", path)
+    run("score", path, "-o", path)
+    assert hginterop.read(path).grammars[0].weights == (2, 1)
 
 
 def test_a_heading_that_looks_like_a_range_is_a_heading():

@@ -128,13 +128,15 @@ def column_roles(grid: Grid, options: ReadOptions, headings: Sequence[str], stri
 
 
 def ignored_ranges(grid: Grid, options: ReadOptions) -> list[int]:
-    """The file's columns in ranges that are to be ignored. Another table may stand there, header and all."""
+    """The ignored ranges of columns that reach an edge. Another table may stand there, header and all."""
     ignored: set[int] = set()
     for target, role in _given(options.column, "column", COLUMN_ROLES):
         spans = _spans(target, _COLUMNS, _column_number) or []
         if role != "ignore":
             ignored -= set(_lettered(grid, target))
-        elif any(last > first for first, last in spans) and not grid.values.find([target]):
+        elif any(last > first and (first == 0 or last == math.inf) for first, last in spans) and not grid.values.find(
+            [target]
+        ):
             ignored |= set(_lettered(grid, target))
     return sorted(grid.columns[list(ignored)].tolist())
 

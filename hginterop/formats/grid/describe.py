@@ -54,10 +54,13 @@ def set_aside(grid: Grid, layout: Layout) -> list[str]:
     return [f"{where}: {verdict.reason}" for where, verdict in _aside(grid, layout)]
 
 
-def notes_on(grid: Grid, layout: Layout) -> Iterator[str]:
+def aside_in_a_line(grid: Grid, layout: Layout) -> str:
+    aside = [where for where, verdict in _aside(grid, layout) if verdict.role != "results"]
+    return f"Set aside: {listing(aside, MOST_NAMED)}. For the reasons, use {command_named('show')}." if aside else ""
+
+
+def notes_on(layout: Layout) -> Iterator[str]:
     """What every command says of the reading."""
-    if aside := [where for where, verdict in _aside(grid, layout) if verdict.role != "results"]:
-        yield f"Set aside: {listing(aside, MOST_NAMED)}. For the reasons, use {command_named('show')}."
     if layout.structure["inputs"].role == "none":
         yield "There are no inputs, so all the forms under a header compete in one tableau."
     if layout.encoding:

@@ -112,12 +112,16 @@ def _from_version_1(old: Mapping[str, Any]) -> dict[str, Any]:
     for model, weights in old.get("weights", {}).items():
         maker = "fit" if model in remarks else "row" if same_weights(weights, old.get("row")) else "user"
         grammars[model] = {"weights": weights, "maker": maker, "remarks": remarks.get(model, {})}
-    patterns = {}
-    if old.get("row") and (convention := old.get("reading", {}).get("weight_signs")):
-        patterns["weight_signs"] = pattern_of(converted(np.array(list(old["row"].values()), float), convention))
+    reading, patterns = dict(old.get("reading") or {}), {}
+    if (convention := reading.pop("weight_signs", None)) and old.get("row"):
+        pattern = pattern_of(converted(np.array(list(old["row"].values()), float), convention))
+        # Only a convention that the user must have asked for outranks the sheet's own probabilities.
+        if (convention == "negative") != (pattern == "all negative"):
+            reading["weight_signs"], patterns["weight_signs"] = convention, pattern
     return {
+        "reading": reading,
         "patterns": patterns,
-        **{key: old.get(key) for key in ("reading", "rows", "roles", "row")},
+        **{key: old.get(key) for key in ("rows", "roles", "row")},
         "grammars": grammars,
         "columns": {heading: {"prints": prints} for heading, prints in old.get("columns", {}).items()},
         "pages": {title: name for title, (name, _) in pages.items()},

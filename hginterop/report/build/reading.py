@@ -1,5 +1,7 @@
 """What was understood of a file."""
 
+from dataclasses import replace
+
 from hginterop.data.document import Block, Column, Report, Section, Table
 from hginterop.data.grammar import Grammar
 from hginterop.data.tableaux import Tableaux
@@ -47,6 +49,12 @@ def _constraints(data: Tableaux) -> Table:
     return Table("", columns)
 
 
+def without_aside_note(data: Tableaux) -> Tableaux:
+    """For a report that lists in full what was set aside."""
+    line = data.source and data.source.aside_note
+    return replace(data, notes=tuple(note for note in data.notes if note != line))
+
+
 def reading_report(data: Tableaux) -> Report:
     source = data.source
     set_aside, layout = (source.set_aside, source.layout) if source else ((), None)
@@ -74,4 +82,4 @@ def reading_report(data: Tableaux) -> Report:
         "layout": layout and layout_figures(layout),
     }
     notes = [note for grammar in data.grammars for note in grammar.notes]
-    return Report(data, sections=[Section("What was read", blocks)], figures=figures, notes=notes)
+    return Report(without_aside_note(data), sections=[Section("What was read", blocks)], figures=figures, notes=notes)

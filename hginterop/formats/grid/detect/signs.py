@@ -81,7 +81,8 @@ def _signs(draft: Draft, name: str, written: Written, chosen: str | None) -> Sig
     if chosen:
         return Signs(given(chosen), written.pattern)
     stored, rule = draft.grid.signs.get(name), SIGNS.decide(written)
-    if stored and stored.holds_for(written.pattern) and stored.convention != rule.role:
+    # Version 1 stored a convention that nobody had asked for too, and with no pattern.
+    if stored and stored.holds_for(written.pattern) and (stored.pattern or stored.convention != rule.role):
         return Signs(Verdict(stored.convention, "stored", STORED), written.pattern)
     if not rule.answers:
         return Signs(rule.verdict, written.pattern)
