@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from html import escape
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import PureWindowsPath
+from typing import Any
 
 import numpy as np
+from jinja2 import Environment
+from markupsafe import Markup, escape
 
 from hginterop.data.document import Block, Chart, Column, Report, Section, Table
 from hginterop.extending.formats import Written
@@ -23,7 +26,6 @@ MOST_CELLS = 40_000
 MOST_ROWS = 2_000
 PROSE = 40
 """A column with text longer than this may wrap."""
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 @cache
@@ -32,34 +34,44 @@ def stylesheet() -> str:
     return files(__package__).joinpath("page.css").read_text(encoding="utf-8")
 
 
+@cache
+def _parts() -> Any:
+    """The macros of parts.html. They escape every text that is not `Markup`."""
+    text = files(__package__).joinpath("parts.html").read_text(encoding="utf-8")
+    return Environment(autoescape=True, trim_blocks=True).from_string(text).module
+
+
 def _rows_allowed(columns: int) -> int:
     return max(1, min(MOST_ROWS, MOST_CELLS // columns))
 
 
-def _cells(column: Column, rows: int) -> tuple[str, list[str]]:
-    """A column's heading and cells, as elements."""
-    texts = [column.text(row) for row in range(rows)]
-    kind = ' class="number"' if column.numeric else ' class="prose"' if max(map(len, texts), default=0) > PROSE else ""
-    heading = f'<th scope="col"{kind}>{escape(column.title)}</th>'
-    return heading, [f"<td{kind}>{escape(text)}</td>" if text else "<td></td>" for text in texts]
+def _cells(column: Column, rows: int) -> tuple[Markup, list[str]]:
+    """A column's class, as an attribute, and its cells. A loop in the template would take several times as long."""
+    texts, kind = [column.text(row) for row in range(rows)], Markup()
+    if column.numeric:
+        kind = Markup(' class="number"')
+    elif max(map(len, texts), default=0) > PROSE:
+        kind = Markup(' class="prose"')
+    opening = f"<td{kind}>"
+    return kind, [f"{opening}{escape(text)}</td>" if text else "<td></td>" for text in texts]
 
 
 def table_html(table: Table) -> str:
     """A table that scrolls under its headings. A very long one is cut, with a note."""
-    rows, breaks, notes = min(len(table), _rows_allowed(len(table.columns))), set(table.breaks), list(table.notes)
-    headings, cells = zip(*(_cells(column, rows) for column in table.columns), strict=True)
-    lines = [f"<tr>{''.join(parts)}</tr>" for parts in zip(*cells, strict=True)]
-    body = "\n".join(f"</tbody><tbody>{line}" if row in breaks else line for row, line in enumerate(lines))
-    caption = f"<figcaption>{escape(table.title)}</figcaption>" if table.title else ""
+    rows, notes = min(len(table), _rows_allowed(len(table.columns))), list(table.notes)
+    kinds, cells = zip(*(_cells(column, rows) for column in table.columns), strict=True)
+    lines = [Markup("".join(parts)) for parts in zip(*cells, strict=True)]
     if rows < len(table):
         notes.append(f"These are the first {rows:,} of {len(table):,} rows. The workbook has them all.")
-    return (
-        f'<figure class="table">{caption}'
-        f'<div class="scroll" tabindex="0" role="region" aria-label="{escape(table.title or "Table")}">'
-        f"<table><thead><tr>{''.join(headings)}</tr></thead><tbody>{body}</tbody></table></div>"
-        + "".join(f'<p class="note">{escape(note)}</p>' for note in notes)
-        + "</figure>"
-    )
+    edges = [0, *(row for row in table.breaks if row < rows), rows]
+    shown = {
+        "title": table.title,
+        "headings": [(column.title, kind) for column, kind in zip(table.columns, kinds, strict=True)],
+        "groups": [lines[start:end] for start, end in pairwise(edges)],
+        "notes": notes,
+    }
+    html: str = _parts().table(shown)
+    return html
 
 
 def chart_html(chart: Chart) -> str:
@@ -72,12 +84,14 @@ def chart_html(chart: Chart) -> str:
         svg[svg.index("<svg") :],
         flags=re.DOTALL,
     )
-    return f'<figure class="chart" role="img" aria-label="{escape(chart.title)}">{svg}</figure>'
+    html: str = _parts().chart(chart.title, Markup(svg))
+    return html
 
 
 def _block_html(block: Block) -> str:
     if isinstance(block, str):
-        return f"<p>{escape(block)}</p>"
+        html: str = _parts().paragraph(block)
+        return html
     return table_html(block) if isinstance(block, Table) else chart_html(block)
 
 
@@ -90,11 +104,11 @@ def sections_html(sections: Iterable[Section]) -> str:
     sections, parts = list(sections), []
     with task("Making the page", sum(len(section.blocks) for section in sections)) as advance:
         for section in sections:
-            parts.append(f'<section id="{_anchor(section.title)}"><h2>{escape(section.title)}</h2>')
+            blocks = []
             for block in section.blocks:
-                parts.append(_block_html(block))
+                blocks.append(_block_html(block))
                 advance(1)
-            parts.append("</section>")
+            parts.append(_parts().section(_anchor(section.title), section.title, blocks))
     return "\n".join(parts)
 
 
@@ -128,30 +142,12 @@ def render(report: Report) -> Written:
     data, sections = report.data, _sections(report)
     # The file's folder is no business of whoever the page is sent to. A Windows path splits at either slash.
     name = PureWindowsPath(data.source.name).name if data.source else "Tableaux"
-    title = escape(f"{report.title}: {name}" if report.title else name)
-    facts = [
-        *([f"Sheet {data.source.sheet}"] if data.source and data.source.sheet else []),
-        summary(data),
-    ]
-    links = "".join(f'<a href="#{_anchor(section.title)}">{escape(section.title)}</a>' for section in sections)
-    page = f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
-<link rel="icon" href="data:,">
-<title>{title}</title>
-<style>
-{stylesheet()}</style>
-</head>
-<body class="report standalone">
-<header><h1>{title}</h1><p class="note">{escape(" · ".join(facts))}</p></header>
-<nav aria-label="Contents">{links}</nav>
-<main>
-{sections_html(sections)}
-</main>
-</body>
-</html>
-"""
+    facts = [f"Sheet {data.source.sheet}"] if data.source and data.source.sheet else []
+    page = _parts().document(
+        title=f"{report.title}: {name}" if report.title else name,
+        facts=[*facts, summary(data)],
+        links=[(_anchor(section.title), section.title) for section in sections],
+        stylesheet=Markup(stylesheet()),
+        sections=Markup(sections_html(sections)),
+    )
     return Written(page.encode(errors="replace"))

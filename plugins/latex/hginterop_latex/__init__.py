@@ -64,7 +64,7 @@ def _probability(scored: Scored, value: float, row: int) -> str:
     digits = min(scored.digits, DIGITS)
     tiny = value < 0.5 * 10**-digits and scored.log_probabilities[row] > -math.inf
     text = f"${{<}}{10**-digits:.{digits}f}$" if tiny else _number(value, digits)
-    return text + "?" * bool(scored.undetermined is not None and scored.undetermined[row])
+    return f"{text}?" if scored.undetermined is not None and scored.undetermined[row] else text
 
 
 def _weights(grammar: Grammar) -> list[str]:
@@ -93,7 +93,9 @@ def _tableaux(data: Tableaux, scored: Sequence[Scored], grammars: Sequence[Gramm
         " & ".join([rf"\textit{{{name or g.values}}}", *_weights(g), *[""] * len(results)]) + r" \\"
         for name, g in zip(names, shown, strict=True)
     ]
-    columns = "|l||" + "c|" * len(data.constraints) + "|" * bool(results) + "r|" * len(results)
+    columns = "|l||" + "c|" * len(data.constraints)
+    if results:
+        columns += "|" + "r|" * len(results)
     for t in range(count):
         titled = [
             escaped(data.inputs[t]),
