@@ -327,3 +327,31 @@ def test_a_covariate_before_frequencies_with_an_unknown_heading(before):
 
 def test_frequencies_that_only_first_candidates_have():
     assert read(table(frequency="Zahl 40 _ 50 _")).frequencies.tolist() == [40, 0, 50, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{H};{XX};x Σ|all|4|1|2;{YY};y Σ|all|7|2|4",
+        f"{H};alle|Summe|11|3|6;{X};{Y}",
+        f"{H};|Summe|11|3|6;{X};{Y}",
+        f"{H};|Gewichte||1.5|2.5;{X};{Y}",
+        f"{H};Modell|Gewichte||1.5|2.5;{X};{Y}",
+        f"{H};{X};|Gewichte||1.5|2.5;{Y};|Gewichte||1.5|2.5",
+        f"{H};{X};|Subtotal|4;{Y}",
+        f"Constraint|Weight||{H};Max|2||x|a|3|1|;Dep|1|||b|1||2;|||y|c|5|2|1;||||d|2||3",
+    ],
+)
+def test_totals_and_weights_elsewhere_than_at_the_foot(text):
+    assert_plain(read(text))
+
+
+def test_candidates_that_are_sums_by_chance():
+    halves = "x|a|0.25|1|;|b|0.25||2;|c|0.5||;y|a|0.3|1|;|b|0.2||1;|c|0.5||"
+    assert labels(read(f"{H};{halves}")) == "x:a,b,c y:a,b,c"
+    assert question(f"{H};x|a|20|1|;|b|30||2;|Σ|50||;y|c|10|1|;|d|40||1;|Σ|50||")[1] == "4,7=candidate 4,7=ignore"
+    assert question(f"{H};x|a|3|1|;|b|||2;{Y};|e||0.5|1")[1].startswith("6=candidate")
+    assert question(f"{H};x|a|2|1|;|b|3||2;|c|5||;y|a|3|1|;|b|1||1;|c|4||")[1] == "4,7=candidate 4,7=ignore"
+    assert question(f"{H};{X};|e|6|1|1;|Σ|10;{Y}")[1] == "5=candidate 5=ignore"
+    assert labels(read(f"{H};{X};|e|5|1|1;|f|9;{Y}")) == "x:a,b,e,f y:c,d"
+    assert labels(read(f"{H};z|e|4|1|1;{X};{Y}")) == "z:e x:a,b y:c,d"

@@ -215,7 +215,7 @@ NO_LABEL, MAYBE = "this row has no candidate.", "may be a candidate, or a note o
 @pytest.mark.parametrize(
     ("table", "said", "answers"),
     [
-        (f"{H};{X};{Y};|Mean|2.75|0.75|1.5", f'cell B6: "Mean" {MAYBE}', "6=candidate 6=ignore"),
+        (f"{H};{X};{Y};|Mean|2.5|0.75|1.5", f'cell B6: "Mean" {MAYBE}', "6=candidate 6=ignore"),
         (f"{H};{X};{Y};|Total|11.02||", f'cell B6: "Total" {MAYBE}', "6=candidate 6=ignore"),
         (f"{H};{X};|e|4|1|1;|f|8|2|3", f'cell B5: "f" {MAYBE}', "5=candidate 5=ignore"),
         (f"{H};{X};{Y};;|mine", f'cell B7: "mine" {MAYBE}', "7=candidate 7=ignore"),
@@ -529,7 +529,7 @@ def test_each_pair_of_overt_form_and_parse_is_a_candidate_of_its_own():
 def test_a_subtotal_may_sum_200_rows():
     rows = [f"{'' if k else 'x'}|c{k}|1|1|" for k in range(201)]
     assert len(read(";".join([H, *rows[:200], "|Total|200|200|", Y])).candidates) == 202
-    assert len(read(";".join([H, *rows, "|Total|201|201|", Y])).candidates) == 204
+    assert question(";".join([H, *rows, "|Total|201|201|", Y]))[1] == "203=candidate 203=ignore"
     assert len(read(";".join([H, *rows, "|Total|201|201|"])).candidates) == 201
 
 

@@ -51,6 +51,8 @@ DECIDED = {
     "no-violations": (f"{BODY};|e|1", 6, "candidate"),
     "sum-of-all-tableaux": (f"{BODY};|Summe|11", 6, "ignore"),
     "subtotal": (f"{H};{X};|Σ|4;{Y};|Σ|7", 4, "ignore"),
+    "means-of-the-rest": (f"{BODY};|Mittel|2.75|0.75|1.5", 6, "ignore"),
+    "title-over-an-input": (f"{H};|Eins;{X};|Zwei;{Y}", 5, "ignore"),
     "gives-the-harmonies": (f"{table(f'Mine {SUMS}')};|Gewichte||2|1", 6, "weights"),
     "weights-at-the-foot": (f"{BODY};|my weights||2|1", 6, "weights"),
     "fractions-without-frequency": (f"{BODY};|Mittel||0.7|1.4", 6, "ignore"),

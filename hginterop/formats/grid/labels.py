@@ -9,11 +9,10 @@ from hginterop.data.arrays import Ints
 from hginterop.data.tableaux import Tableaux
 from hginterop.formats.cells import ERRORS, HANDS, number
 from hginterop.formats.grid import vocabulary
-from hginterop.formats.grid.computed import all_whole
 from hginterop.formats.grid.grouping import Groups, recurring
 from hginterop.formats.grid.profiles import unusual_columns
 from hginterop.formats.grid.signs import pattern_of
-from hginterop.formats.grid.sums import find_subtotals, sums_above
+from hginterop.formats.grid.sums import MOST_STRAYS, find_subtotals, sums_above
 from hginterop.formats.grid.table import MISSING, DistinctCells, Grid
 from hginterop.options.numbers import SPACES
 
@@ -193,16 +192,22 @@ def written_labels(data: Tableaux, distinct: bool = False) -> tuple[list[str], l
             f"{reason}. hginterop drops the tags when it reads the file."
         )
     reserved = list(vocabulary.spellings(vocabulary.TOTALS + vocabulary.STATISTICS))
-    if (last := _last_if_doubtful(data)) is not None:
-        reserved.append(candidates[last])
+    reserved += [candidates[row] for row in _doubtful_rows(data)]
     subtotals = find_subtotals(np.column_stack([data.frequencies, data.violations]), data.offsets, codes[1], 0)
     return inputs, _tagged(candidates, [*reserved, *(candidates[row] for row in subtotals.rows[:1].tolist())]), notes
 
 
-def _last_if_doubtful(data: Tableaux) -> int | None:
-    """The last candidate, if its numbers are the sums of those above it, or it alone has fractions."""
+def _doubtful_rows(data: Tableaux) -> list[int]:
+    """The candidates whose numbers are the sums or means of the others', or that alone have fractions."""
     table = np.column_stack([data.frequencies, data.violations])
-    last, above = table[-1], table[:-1]
-    sums = sums_above(last, above, 0)
-    fractions = not last[0] and not all_whole(last) and all_whole(above[:, last % 1 > 0])
-    return len(above) if sums > 1 or (sums and last[0]) or fractions else None
+    fractional = np.flatnonzero((data.violations != np.rint(data.violations)).any(axis=1))
+    attested = (data.batch.totals(data.frequencies) > 0)[data.batch.tableau_of]
+    # Only a tableau with no frequencies at all is written with blanks for them.
+    found: list[int] = fractional[~attested[fractional]].tolist() if len(fractional) <= MOST_STRAYS else []
+    if not attested.any():
+        found = [row for row in found if row == len(table) - 1]
+    for row in {0, len(table) - 1} if data.batch.sizes[0] == 1 else {len(table) - 1}:
+        sums = sums_above(table[row], np.delete(table, row, axis=0), 0)
+        if sums > 1 or (sums and table[row, 0]) or fractional.tolist() == [row]:
+            found.append(row)
+    return found

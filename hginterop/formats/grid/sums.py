@@ -6,6 +6,11 @@ import numpy as np
 
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.formats.grid.computed import ROUNDING
+from hginterop.formats.grid.profiles import LARGE
+
+FEW_TABLEAUX = 5
+MOST_STRAYS = 10
+"""More rows than this with fractions are candidates under a gradient constraint."""
 
 
 def _equal(numbers: Floats, sums: Floats) -> Bools:
@@ -53,8 +58,11 @@ def find_subtotals(table: Floats, offsets: Ints, labels: Ints, counts: int) -> S
     column = table[:, counts]
     balanced = (ends > starts) & _equal(2 * column[ends], np.add.reduceat(column, starts))
     summing = balanced & (column[ends] > 0)
-    if summing.sum() < 2 or not (ends - starts > 1)[summing].any():
+    # Shares that come to 1 with the last row need it.
+    if not (ends - starts > 1)[summing].any() or (column[ends[summing]] == 0.5).all():
         return none
+    if summing.sum() == 1:
+        return _lone(table, starts[summing][0], ends[summing][0], counts) if len(ends) <= FEW_TABLEAUX else none
     label = np.bincount(labels[ends[summing]]).argmax()
     alike = balanced & (labels[ends] == label)
     one_label = 2 * alike.sum() > len(ends) and alike.sum() == np.count_nonzero(labels == label)
@@ -67,5 +75,14 @@ def find_subtotals(table: Floats, offsets: Ints, labels: Ints, counts: int) -> S
     spans = list(zip(starts[found & summing][:50].tolist(), ends[found & summing][:50].tolist(), strict=True))
     if not all(is_sum(table[end], table[start:end], counts) for start, end in spans):
         return none
+    # Where every tableau has the same candidates, it means nothing that the last has one label.
+    others_differ = len(np.unique(labels[starts])) > 1
     telling = sum(np.count_nonzero(column[start:end]) > 1 for start, end in spans)
-    return Subtotals(ends[found], sure=bool(telling > 2 or (telling and one_label)))
+    sure, percentages = telling > 2 or (telling and one_label and others_differ), (column[ends[found]] == 50).all()
+    return Subtotals(ends[found], sure=bool(sure and not percentages))
+
+
+def _lone(table: Floats, start: int, end: int, counts: int) -> Subtotals:
+    """One tableau's last row, which among few tableaux seldom has a large sum by chance."""
+    likely = table[end, counts] >= LARGE and sums_above(table[end], table[start:end], counts)
+    return Subtotals(np.array([end] if likely else [], np.intp), sure=False)

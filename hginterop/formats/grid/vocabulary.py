@@ -52,7 +52,18 @@ SIZES = _words("n total totaln samplesize size")
 HEADINGS = INPUT | CANDIDATE | PARSE | OVERT | COMPUTED | BOOKKEEPING | frozenset().union(*FREQUENCY)
 
 WEIGHTS = _words("w wt wts weight weights constraintweight constraintweights fittedweights lambda λ")
-TOTALS = ("total", "totals", "sum", "mean", "average", "grand total", "log likelihood", "log-likelihood", "likelihood")
+TOTALS = (
+    "total",
+    "totals",
+    "subtotal",
+    "sum",
+    "mean",
+    "average",
+    "grand total",
+    "log likelihood",
+    "log-likelihood",
+    "likelihood",
+)
 STATISTICS = ("sigma", "sigma2", "sigma^2", "σ²", "σ2", "variance", "prior", "observed", "expected", "predicted")
 """Like the totals, these label rows under a Solver sheet's tableaux."""
 WON, LOST = _words("✓ ✔ yes y w win winner"), _words("✗ ✘ no n l lose loser - 0")

@@ -13,9 +13,9 @@ from hginterop.formats.grid.detect.outline import TALLEST, Outline, Row
 from hginterop.formats.grid.detect.row_rules import CANDIDATE_OR_NOT, TOTALS, WEIGHT_LABELS
 from hginterop.formats.grid.detect.rules import Rules
 from hginterop.formats.grid.detect.weights_row import gives_a_harmony_column
-from hginterop.formats.grid.numbers import Numbers
+from hginterop.formats.grid.numbers import Numbers, block
 from hginterop.formats.grid.profiles import LARGE
-from hginterop.formats.grid.sums import Subtotals, find_subtotals, sums_above
+from hginterop.formats.grid.sums import MOST_STRAYS, Subtotals, find_subtotals, sums_above
 from hginterop.formats.grid.table import NUMBER
 from hginterop.options.files import ReadOptions
 
@@ -39,6 +39,21 @@ def likely_counts(table: Outline, rows: Ints, options: ReadOptions) -> int | Non
     like = [c for c, own in zip(first, sample, strict=True) if np.mean((own >= LARGE) | (own % 1 > 0)) > 1 / 3]
     # A row of totals has a frequency, but no age or reaction time.
     return max(like, key=lambda column: np.count_nonzero(grid.codes[column, rows]), default=None)
+
+
+def strays(table: Outline, rows: Ints, counts: int | None) -> Ints:
+    """Rows above the foot to put to the same rules: a lone first one, and a few with fractions but no frequency."""
+    grid, inputs = table.grid, table.inputs
+    found = np.zeros(len(rows), bool)
+    if counts is not None and len(blank := np.flatnonzero(grid.codes[counts, rows] == 0)):
+        fractional = grid.values.numbers_or_zeros % 1 > 0
+        marked = [column for column in table.core if column != counts]
+        if fractional.any():
+            found[blank] = fractional[block(grid, rows[blank], marked)].any(axis=0)
+    if found.sum() > MOST_STRAYS or 2 * found.sum() >= len(rows):
+        found[:] = False
+    found[0] |= inputs[rows[1]] not in (0, inputs[rows[0]])
+    return np.asarray(rows[found])
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +99,8 @@ class Foot:
         if self.counts is None or len(rows) < 5:
             return none
         offsets, codes = self.offsets(rows), self.table.grid.codes[self.table.header.label, rows].astype(np.intp)
+        if len(offsets) % 2 and (np.diff(offsets)[1::2] == 1).all():
+            offsets = offsets[::2]  # Excel gives each subtotal an input of its own.
         # The frequencies alone rule out nearly every table, and are quick to look at.
         if not len(find_subtotals(self.numbers(rows, [self.counts]), offsets, codes, 0).rows):
             return none
@@ -215,6 +232,16 @@ def sum_of_one_tableau(foot: Foot) -> bool:
     return foot.sums_frequencies or (foot.sums > 1 and len(foot.above) > 3 and foot.uncounted)
 
 
+@FOOT.give("ignore", "the means of the other rows")
+def means_of_the_rest(foot: Foot) -> bool:
+    if all_whole(foot.own_marks) or np.count_nonzero(foot.own) < 2 or len(foot.rows) < 4:
+        return False
+    means = foot.numbers(foot.rows[:-1]).mean(axis=0)
+    return np.allclose(foot.own[foot.own != 0], means[foot.own != 0], rtol=0, atol=ROUNDING) and all_whole(
+        foot.usual_marks
+    )
+
+
 @FOOT.give("weights", "the sheet's own harmonies follow from it")
 def gives_the_harmonies(foot: Foot) -> bool:
     table = foot.table
@@ -222,7 +249,8 @@ def gives_the_harmonies(foot: Foot) -> bool:
 
 
 def _unlike_a_candidate(foot: Foot) -> bool:
-    return bool(foot.fractions) and (foot.full or (foot.alone_uncounted and foot.fractions > 1))
+    """Any two of three signs will do."""
+    return bool(foot.fractions) and sum([foot.fractions > 1, foot.full, foot.alone_uncounted]) > 1
 
 
 @FOOT.give("weights", "it is labelled as weights, and has no frequency")
@@ -239,7 +267,9 @@ def fractions_without_frequency(foot: Foot) -> bool:
 @FOOT.ask(WEIGHTS_OR_NOT, "candidate", "weights", "ignore")
 def numbers_without_frequency(foot: Foot) -> bool:
     worded = foot.row.word in WEIGHT_LABELS and foot.uncounted and foot.row.numeric and not foot.row.input
-    return worded or (foot.alone_uncounted and ((foot.full and foot.stands_out) or bool(foot.fractions)))
+    if foot.alone_uncounted:
+        return worded or bool(foot.fractions) or (foot.full and foot.stands_out)
+    return worded or (bool(foot.fractions) and foot.full)
 
 
 @FOOT.ask(CANDIDATE_OR_NOT, "candidate", "ignore")

@@ -40,8 +40,10 @@ def _reordered(grid: Grid, row: int, labels: list[int]) -> Grid:
     if not wordy[labels].all() or wordy.sum() > len(labels) + 1:
         return grid
     like_marks = sizes.any(axis=1) & ~sizes.all(axis=1) & (np.median(sizes, axis=1) < FEW)
+    # Beyond an empty column stands some other table.
+    first = max(np.flatnonzero(~grid.codes[: min(labels)].any(axis=1)), default=0)
     valued = []
-    for column, heading in enumerate(grid.texts(row)[: edge + 1]):
+    for column, heading in list(enumerate(grid.texts(row)))[first : edge + 1]:
         counts = vocabulary.frequency_rank(heading) is not None
         if heading and not wordy[column] and (counts or (like_marks[column] and not vocabulary.is_covariate(heading))):
             valued.append(column)

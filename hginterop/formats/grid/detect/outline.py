@@ -86,6 +86,20 @@ class Outline:
         return self.verdicts[row].role if row in self.verdicts else ""
 
     @cached_property
+    def titles(self) -> Bools:
+        """The rows right above each input, if they all hold a label alone, the first included."""
+        lone = np.zeros(self.grid.height, bool)
+        top = self.header.start - 1
+        if (
+            top > (self.header.abbreviations_row or self.header.names_row)
+            and self.labelled[top]
+            and not self.numeric[top]
+        ):
+            over = np.flatnonzero(self.taken & ~self.continues) - 1
+            lone[over] = (self.labelled & ~self.numeric & (self.inputs == 0))[over].all()
+        return lone
+
+    @cached_property
     def titled(self) -> bool:
         """Whether every header, the first included, has a lone text right above it."""
         rows = np.array([self.header.names_row, *np.flatnonzero(self.repeats & ~np.roll(self.repeats, 1))]) - 1

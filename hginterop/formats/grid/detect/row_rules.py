@@ -185,6 +185,11 @@ def title_over_a_header(row: Row) -> bool:
     return _over_a_header(row) and (row.table.titled or row.parted or bool(_TITLE.match(row.label)))
 
 
+@EMPTY.give("ignore", NOTE)
+def title_over_an_input(row: Row) -> bool:
+    return bool(row.table.titles[row.at])
+
+
 @EMPTY.give("candidate", "the first row of its tableau")
 def opens_a_tableau(row: Row) -> bool:
     table, over = row.table, row.at - 1

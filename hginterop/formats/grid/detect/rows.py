@@ -10,7 +10,7 @@ from hginterop.data.layout import Verdict
 from hginterop.errors import HGInteropError
 from hginterop.formats.grid import grouping, labels, vocabulary
 from hginterop.formats.grid.choices import ForTheUser, Question, lines, question, row_answers, row_roles
-from hginterop.formats.grid.detect.foot import DEEPEST, FOOT, Foot, likely_counts
+from hginterop.formats.grid.detect.foot import DEEPEST, FOOT, Foot, likely_counts, strays
 from hginterop.formats.grid.detect.header import Header
 from hginterop.formats.grid.detect.outline import Outline, Row
 from hginterop.formats.grid.detect.row_rules import FURTHER, TOTALS, WEIGHT_LABELS, rule_for
@@ -129,7 +129,7 @@ class _Rows(Outline):
         grid = self.grid
         words = grid.values.find(vocabulary.spellings(vocabulary.TOTALS + WEIGHT_LABELS))
         odd = ~self.labelled | np.isin(grid.codes[self.header.label], words)
-        odd |= ~self.numeric & (self.worded | self.gap | np.roll(self.repeats, -1))
+        odd |= ~self.numeric & (self.worded | self.gap | np.roll(self.repeats, -1) | self.titles)
         odd[self.last_solid :] = odd[self.header.start] = True
         for role in ("weights", "candidate"):
             chosen = self.given[role] & self.under
@@ -171,6 +171,7 @@ class _Rows(Outline):
             if rule is None:
                 break
             self._record(foot.row.at, rule)
+        self._judge_strays(counts)
         rows = np.flatnonzero(self.taken)
         found = Foot(self, rows, counts).subtotals(rows)
         summing = rows[found.rows]
@@ -179,10 +180,20 @@ class _Rows(Outline):
         if labels.is_tagged(self.grid.text(summing[0], self.header.label)):
             return
         if not found.sure:
-            doubt = "the last row of each tableau may be a candidate, or the sum of its frequencies."
+            doubt = "the last row of a tableau may be a candidate, or the sum of its frequencies."
             raise self._ask(doubt, summing.tolist(), ("candidate", "ignore"), "subtotal-or-candidate")
         self.taken[summing] = False
         self.verdicts |= dict.fromkeys(summing.tolist(), SUBTOTAL)
+
+    def _judge_strays(self, counts: int | None) -> None:
+        rows = np.flatnonzero(self.taken)
+        if len(rows) < 4:
+            return
+        odd = strays(self, rows, counts)
+        for row in odd[~self.given["candidate"][odd]].tolist():
+            foot = Foot(self, np.append(np.setdiff1d(rows, odd, assume_unique=True), row), counts)
+            if not foot.is_ours and (rule := FOOT.first(foot)):
+                self._record(row, rule)
 
     def _check_statistics(self) -> None:
         """Priors under the last tableau, labelled in the column of candidates, look like more of them."""
