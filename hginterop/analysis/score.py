@@ -15,7 +15,7 @@ from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
 from hginterop.options.files import ReadOptions
-from hginterop.options.naming import command_named
+from hginterop.options.naming import command_named, named
 
 LARGEST_HARMONY = 1e100
 ROUGH = 0.1
@@ -179,7 +179,25 @@ def score_grammar(data: Tableaux, backend: Backend, grammar: Grammar) -> Scored:
     """One backend's probabilities under a grammar that is in the order of the constraints."""
     grammar = replace(_under(backend, grammar), tolerance=backend.tolerance)
     used = grammar.tempered()
+    if used is not grammar:
+        check_temperature(backend)
     scored = score_with(data, backend, np.array(used.weights), used.origin, used.notes, used.left_out)
     return replace(
         scored, remarks=grammar.remarks, statuses=grammar.statuses, untempered=None if used is grammar else grammar
+    )
+
+
+def check_temperature(backend: Backend) -> None:
+    """Refuse a temperature under a model on which it would have no effect."""
+    from hginterop.analysis.traits import ignores_temperature
+
+    if backend.values == "rankings":
+        reason = "which has no harmony to divide"
+    elif ignores_temperature(backend):
+        reason = "where dividing every harmony leaves the same winner"
+    else:
+        return
+    raise HGInteropError(
+        f"a temperature has no effect under {backend.label}, {reason}. Use {named('temperature', 1)}, and "
+        f"{named('noise')} for more or less variation."
     )

@@ -16,6 +16,9 @@ from hginterop.extending.models import Backend, Working
 PROBES = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, -1, 0], [-1, 1, 1], [1, -2, 1], [0, 1, -1]], dtype=float)
 """Violation differences. The first three give each constraint's effect, from which uniformity predicts the rest."""
 PROBE_WEIGHTS = np.array([0.7, 0.45, 0.3])
+PROBE_TEMPERATURE = 10.0
+UNMOVED = 1e-3
+"""A change in probability that may be only the error of computing it."""
 
 
 def uniform_scale(backend: Backend) -> Scale | None:
@@ -43,6 +46,20 @@ def uniform_scale(backend: Backend) -> Scale | None:
                 crowded, _ = log_odds(np.concatenate([pairs, pairs[::-1, :1]], axis=1))
                 return scale if (np.abs(crowded - odds) < slack).all() else None
     return None
+
+
+def ignores_temperature(backend: Backend) -> bool:
+    """Whether the model picks the same winners when every harmony is scaled, as it does if its noise scales too."""
+    batch = Batch.of(np.stack([np.maximum(-PROBES, 0), np.maximum(PROBES, 0)], axis=1))
+    if backend.values == "log weights":
+        cold, warm = PROBE_WEIGHTS, PROBE_WEIGHTS - np.log(PROBE_TEMPERATURE)
+    else:
+        cold, warm = PROBE_WEIGHTS * PROBE_TEMPERATURE * backend.unit, PROBE_WEIGHTS * backend.unit
+    # A model that can't take the probes is given the benefit of the doubt.
+    with suppress(HGInteropError):
+        first, second = (np.exp(evaluate(backend, batch, weights).log_probabilities) for weights in (cold, warm))
+        return bool(np.abs(first - second).max() < UNMOVED)
+    return False
 
 
 def workings(backend: Backend, violations: Floats, weights: Floats, candidate: int) -> list[Working]:

@@ -37,3 +37,22 @@ def test_against_praat(model, tmp_path):
 
 def test_french_schwa():
     assert hginterop.fit(hginterop.read(SCHWA), "censored-nhg").deviance <= 11.855
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"),
+    [([[0, 1], [0, 1], [1, 1]], [0.5, 0.5, 0]), ([[1, 0], [1, 0], [1, 0]], [1 / 3] * 3)],
+)
+def test_duplicates_share_when_ties_are_skipped(marks, expected):
+    scored = hginterop.score(hginterop.read([marks]), "censored-nhg", [0, 1], ties="skip")
+    assert scored.probabilities == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_duplicate_takes_nothing_from_a_rival_when_ties_are_skipped():
+    prices = np.maximum(np.random.default_rng(0).normal([1, 0.2], size=(400_000, 2)), 0)
+    first = (prices[:, 0] < prices[:, 1]).sum() / (prices[:, 0] != prices[:, 1]).sum()
+    data = hginterop.read([[[1, 0], [1, 0], [0, 1]]], frequencies=[[10, 10, 60]])
+    scored = hginterop.score(data, "censored-nhg", [1, 0.2], ties="skip")
+    assert scored.probabilities == pytest.approx([first / 2, first / 2, 1 - first], abs=0.003)
+    fitted = hginterop.fit(data, "censored-nhg", ties="skip", fix={data.constraints[1]: 0.2}, starts=1)
+    assert fitted.probabilities == pytest.approx([1 / 8, 1 / 8, 3 / 4], abs=0.003)

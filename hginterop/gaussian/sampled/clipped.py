@@ -9,9 +9,9 @@ from hginterop.gaussian.sampled.contest import Contest, lowest
 
 
 class ClippedContest(Contest):
-    """The lowest costs @ max(floor, values) wins. Tied entrants share the win, or with `skip` the trial is void.
+    """The lowest costs @ max(floor, values) wins. Tied rows share the win, or with `skip` the trial is void.
 
-    The costs and the floor must not be negative.
+    The entrants of one row always share its wins. The costs and the floor must not be negative.
     """
 
     def __init__(self, costs: Floats, copies: Floats, centre: Floats, scale: float, floor: float, skip: bool) -> None:
@@ -22,7 +22,7 @@ class ClippedContest(Contest):
     def odds(self, values: Reals) -> Reals:
         odds = lowest(self.costs.astype(values.dtype) @ np.maximum(values, self.floor))
         if self.skip:
-            odds *= self.copies.astype(odds.dtype) @ odds == 1
+            odds *= odds.sum(axis=0) == 1
         return odds
 
     def rivals(self) -> Bools:
@@ -33,7 +33,7 @@ class ClippedContest(Contest):
         if not self.floor and not self.skip:
             return clipped
         differences = self.costs - self.costs[row]
-        if (self.skip and self.copies[row] > 1) or ((differences <= 0).all(axis=1) & differences.any(axis=1)).any():
+        if ((differences <= 0).all(axis=1) & differences.any(axis=1)).any():
             return None
         if self.skip:
             prices, _ = winning_prices(differences)

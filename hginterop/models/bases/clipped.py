@@ -29,11 +29,7 @@ class ClippedBackend(SampledBackend):
         return self.settings.get("ties") == "skip"
 
     def contest(self, costs: Floats, copies: Floats, weights: Floats) -> Contest:
-        contest = ClippedContest(costs, copies, weights, self.noise, self.floor, self.skips_ties)
-        # If every possible winner has a twin, every trial ties, and there is nothing to do but split them.
-        if self.skips_ties and copies.max() > 1:
-            contest.skip = any(contest.witness(row) is not None for row in np.flatnonzero(copies == 1).tolist())
-        return contest
+        return ClippedContest(costs, copies, weights, self.noise, self.floor, self.skips_ties)
 
     def exact(self, batch: Batch, weights: Floats) -> Estimate:
         logs, relative, _ = self._pairs(batch, np.arange(len(batch)), weights)

@@ -59,3 +59,21 @@ def test_otsofts_varieties_against_a_simulation(model, options, term):
 def test_a_fit_reaches_rates_that_the_model_can_match(model):
     data = hginterop.read([[[1, 0, 0], [0, 1, 0]], [[1, 0, 0], [0, 0, 1]]], frequencies=[[30, 70], [60, 40]])
     assert hginterop.fit(data, model).probabilities == pytest.approx([0.3, 0.7, 0.6, 0.4], abs=0.005)
+
+
+@pytest.mark.parametrize(("model", "options"), [("exponential-hg", {}), ("post-nhg", {"zeros": "noisy"})])
+def test_a_temperature_that_would_do_nothing_is_refused(model, options):
+    with pytest.raises(hginterop.HGInteropError, match="a temperature has no effect under"):
+        hginterop.score(hginterop.read([[[1, 0], [0, 1]]]), model, [1, 2], temperature=2, **options)
+
+
+@pytest.mark.parametrize("model", ["positive-hg", "noisy-maxent", "exponential-maxent", "cell-nhg", "post-nhg"])
+def test_elsewhere_a_temperature_evens_the_odds(model):
+    data = hginterop.read([[[1, 0], [0, 1]]])
+    cold, warm = (hginterop.score(data, model, [1, 2], temperature=t).probabilities[0] for t in (1, 2))
+    assert 0.5 < warm < cold - 0.01
+
+
+def test_a_temperature_divides_the_harmony_of_log_weights():
+    scored = hginterop.score(hginterop.read([[[1, 0], [0, 1]]]), "exponential-maxent", [0, 1], noise=0, temperature=2)
+    assert scored.probabilities[0] == pytest.approx(1 / (1 + np.exp((1 - np.e) / 2)))
