@@ -94,6 +94,8 @@ class Backend(ABC):
     """Whether adding a constant to one constraint's violations throughout a tableau changes nothing."""
     linear: bool = False
     """Whether the weights matter only through differences of harmony, a candidate gaining as its lead grows."""
+    clips: bool = False
+    """Whether a noisy weight has a floor, so that a constraint of weight 0 still penalises its violations."""
     scale_free: ClassVar[bool] = False
     """Whether multiplying the weights and the noise by one positive number changes nothing."""
     closed_form: ClassVar[bool] = False

@@ -143,7 +143,7 @@ def test_values_that_matter_only_in_their_differences_have_a_mean_of_zero():
 
 
 def test_log_weights_have_no_bound_at_zero():
-    fit = hginterop.fit(contests([[1, 0], [0, 5]], [[20, 10], [40, 5]]), Logged, starts=2)
+    fit = hginterop.fit(contests([[1, 0], [0, 5]], [[20, 10], [40, 5]]), Logged, starts=2, intervals="none")
     weights = np.array([math.log(2), math.log(8) / 5])
     assert fit.weights == approx(np.log(weights), abs=1e-4)
     errors = np.sqrt([1 / 20 + 1 / 10, (1 / 40 + 1 / 5) / 25])

@@ -3,17 +3,22 @@
 The null model fixes the weight at 0 and keeps the column, since under NHG dropping it would also take away noise.
 Where 0 is the weight's bound, twice the loss is 0 half of the time, and otherwise χ² with one degree of freedom
 (Self & Liang 1987).
+
+Where noisy weights are clipped, a weight of 0 still penalises, so the null model leaves the constraint out. Under a
+floor of 0 that is the limit as the weight falls to -∞: a bound again, and any higher bound only lowers the statistic.
 """
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from hginterop.analysis.fit.bounds import Domain
 from hginterop.analysis.fit.maximum import Maximum, maximum_of
 from hginterop.analysis.fit.optimum import NoFitError, parameter_count
+from hginterop.analysis.fit.problem import Problem
 from hginterop.analysis.fit.result import Fitted
+from hginterop.analysis.fit.search import AS_GOOD
 
 NO_LOSS = 1e-5
 """A loss that may be only the two fits' own error."""
@@ -63,6 +68,8 @@ def _test(fitted: Fitted, maximum: Maximum, k: int) -> ConstraintTest:
     name, domain = fitted.data.constraints[k], fitted.domain
     if not domain.free[k]:
         return ConstraintTest(name, remark=fitted.remarks[k])
+    if fitted.backend.clips:
+        return _test_by_leaving_out(fitted, maximum, k)
     if not domain.lower[k] <= 0 <= domain.upper[k]:
         return ConstraintTest(name, remark="0 is outside its bounds")
     null = domain.fixing(k, 0.0)
@@ -80,11 +87,27 @@ def _test(fitted: Fitted, maximum: Maximum, k: int) -> ConstraintTest:
     return ConstraintTest(name, fitted.log_likelihood - statistic / 2, statistic, p, remark)
 
 
+def _test_by_leaving_out(fitted: Fitted, maximum: Maximum, k: int) -> ConstraintTest:
+    name, spec = fitted.data.constraints[k], fitted.spec
+    if fitted.statuses[k] == "no effect":
+        return ConstraintTest(name, fitted.log_likelihood, 0.0, 1.0, "it has no effect")
+    without = Problem(replace(spec, left_out=(*spec.left_out, name)))
+    loss = _loss(maximum, without, fitted.domain.fixing(k, 0.0))
+    if loss > NO_LOSS:
+        return ConstraintTest(name, fitted.log_likelihood - loss, 2 * loss, math.erfc(math.sqrt(loss)) / 2)
+    remark = f"{fitted.title} fits better without it" if loss < -AS_GOOD else ""
+    return ConstraintTest(name, fitted.log_likelihood - loss, 0.0, 1.0, remark)
+
+
 def _statistic(maximum: Maximum, null: Domain) -> float:
     """G²: twice the log-likelihood that is lost by keeping to the null domain."""
+    loss = _loss(maximum, maximum.problem, null)
+    return 2 * loss if loss > NO_LOSS else 0.0
+
+
+def _loss(maximum: Maximum, problem: Problem, null: Domain) -> float:
     peak = maximum.optimum.peak
     try:
-        loss = peak.value - maximum.problem.solve(maximum.backend, null, near=peak.weights).peak.value
+        return peak.value - problem.solve(maximum.backend, null, near=peak.weights).peak.value
     except NoFitError:
         return math.inf
-    return 2 * loss if loss > NO_LOSS else 0.0

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 LEVEL_AIC = 2
 """Fits whose AICs are closer than this are about equally good."""
+LOPSIDED = 1.5
+"""The factor by which an end of an interval may be nearer or farther than the standard error implies."""
 
 
 @dataclass(frozen=True)
@@ -161,10 +164,24 @@ class Fitted(Scored):
 
     @cached_property
     def standard_errors(self) -> Floats:
-        """NaN for a weight that is fixed, undetermined or at a bound."""
+        """NaN for a weight that is fixed, undetermined or at a bound, and where its interval would belie it."""
+        return np.where(self.belied, np.nan, self._local_errors)
+
+    @cached_property
+    def _local_errors(self) -> Floats:
         if self.uncertainty is None or self.sample.size is None:
             return np.full(len(self.weights), np.nan)
         return self.uncertainty.standard_errors()
+
+    @cached_property
+    def belied(self) -> Bools:
+        """The weights whose interval is far from weight ± z · SE, so that the standard error would mislead."""
+        if np.isnan(self._local_errors).all():
+            return np.zeros(len(self.weights), bool)
+        expected = NormalDist().inv_cdf((1 + self.fit_options.level) / 2) * self._local_errors[:, None]
+        reach = np.abs(self.intervals - self.weights[:, None])
+        cut_short = self.intervals == np.column_stack([self.domain.lower, self.domain.upper])
+        return np.asarray(((reach > LOPSIDED * expected) | ((reach < expected / LOPSIDED) & ~cut_short)).any(axis=1))
 
     @cached_property
     def _intervals(self) -> Intervals:

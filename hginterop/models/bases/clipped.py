@@ -23,6 +23,7 @@ class ClippedBackend(SampledBackend):
     """NHG in which no noisy weight is below `floor`. A subclass may offer the option `ties`."""
 
     floor: ClassVar[float] = 0.0
+    clips = True
 
     @property
     def skips_ties(self) -> bool:

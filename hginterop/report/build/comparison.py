@@ -11,14 +11,16 @@ from hginterop.analysis.compare.cross_validation import Validation
 from hginterop.analysis.diagnose.conclusion import p_text
 from hginterop.analysis.fit.fitting import Fits, Fitted
 from hginterop.data.document import Block, Cell, Column, Report, Section, Table
+from hginterop.errors import listing
 from hginterop.extending.models import Backend
 from hginterop.options.fitting import OneOrEach
 from hginterop.options.naming import named
 from hginterop.report.build.fitting import fit_report, rough
 
+AT_ZERO = "Each constraint's weight is fixed at 0 and the others are refitted."
 TESTS = (
-    "Each constraint's weight is fixed at 0 and the others are refitted. G² is twice the log-likelihood lost, and p "
-    "allows for the bound at 0. The p values are not adjusted for their number."
+    "G² is twice the log-likelihood lost, and p allows for the bound at 0. The p values are not adjusted for their "
+    "number."
 )
 _COLUMNS = {
     "log_likelihood": ("Log-likelihood", 2),
@@ -71,7 +73,19 @@ def _tests(result: Comparison) -> Iterator[Block]:
     if any(remarks):
         columns.append(Column("Remark", remarks))
     title = "Tests of the constraints" + (f": {result.labels[0]}" if result.labels[0] else "")
-    yield Table(title, columns, [TESTS, *result.sample.caveats])
+    yield Table(title, columns, [f"{_nulls(result)} {TESTS}", *result.sample.caveats])
+
+
+def _nulls(result: Comparison) -> str:
+    """How a constraint is switched off for its test."""
+    tested = {entry.fitted.model: entry.fitted for entry in result.entries if entry.fitted.model in result.tests}
+    clipping = [one.title for one in tested.values() if one.backend.clips]
+    if not clipping:
+        return AT_ZERO
+    why = "since a weight of 0 still acts once its noise is clipped. So a weight of 0 can be significant."
+    if len(clipping) == len(tested):
+        return f"Each constraint is left out and the others are refitted, {why}"
+    return f"{AT_ZERO} Under {listing(clipping)} it is left out instead, {why}"
 
 
 def _prior_cell(value: OneOrEach | None) -> Cell:

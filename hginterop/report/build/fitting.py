@@ -12,6 +12,7 @@ import numpy as np
 from hginterop.analysis.fit.fitting import Fits, Fitted
 from hginterop.data.arrays import Floats
 from hginterop.data.document import Block, Cell, Chart, Column, Report, Section, Series, Table
+from hginterop.errors import listing
 from hginterop.options.naming import named
 from hginterop.report.build.charts import dodged
 from hginterop.report.build.scoring import VALUE_HEADINGS, settings_lines
@@ -123,6 +124,14 @@ def _level(fitted: Fitted) -> str:
     return f"{100 * fitted.fit_options.level:g}%"
 
 
+def _error_notes(fitted: Fitted) -> Iterator[str]:
+    if fitted.belied.any():
+        names = listing(name for name, belied in zip(fitted.data.constraints, fitted.belied, strict=True) if belied)
+        yield f"No SE is given for {names}: the likelihood is too lopsided for one. Report the interval."
+    if "at bound" in fitted.statuses and not any(fitted.interval_methods):
+        yield "Each SE takes the weights at a bound as fixed there, so it may be far too small."
+
+
 def _weights(fitted: Fitted) -> Table:
     finest = np.nanmin(np.append(fitted.standard_errors, 1.0))
     digits = int(np.clip(1 - math.floor(math.log10(finest)), 3, 6))
@@ -141,7 +150,7 @@ def _weights(fitted: Fitted) -> Table:
         if any(fitted.interval_methods):
             low, high = fitted.intervals.T.tolist()
             columns += [Column(f"{_level(fitted)} from", low, digits), Column("to", high, digits)]
-        notes += fitted.sample.caveats
+        notes += [*_error_notes(fitted), *fitted.sample.caveats]
     if any(remarks := [_remark(fitted, k) for k in range(len(cells))]):
         columns.append(Column("Remark", remarks))
     return Table(fitted.title, columns, notes)

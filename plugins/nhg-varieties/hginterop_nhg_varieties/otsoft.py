@@ -68,6 +68,7 @@ class CellNHG(EstimatingBackend):
         super().__init__(noise, tolerance, **options)
         self._clipped = _ClippedCells(noise, tolerance) if self.settings["negatives"] == "clip" else None
         self.concave = self.linear = not self._clipped
+        self.clips = self._clipped is not None
 
     def _spreads(self, violations: Floats) -> Floats:
         spreads: Floats = self.noise * np.linalg.norm(violations, axis=1)
@@ -118,6 +119,7 @@ class PostNHG(EstimatingBackend):
         self._everywhere = self.settings["zeros"] == "noisy" and not self._clip
         self.concave = self._per_cell
         self.linear = not self._clip
+        self.clips = self._clip
 
     def _noisy(self, violations: Floats) -> Bools:
         return np.asarray((violations != 0) | self._everywhere)
