@@ -101,7 +101,10 @@ def _test_by_leaving_out(fitted: Fitted, maximum: Maximum, k: int) -> Constraint
 
 def _statistic(maximum: Maximum, null: Domain) -> float:
     """G²: twice the log-likelihood that is lost by keeping to the null domain."""
-    loss = _loss(maximum, maximum.problem, null)
+    optimum = maximum.optimum
+    # The intervals may have come upon a better null fit than a new search does, and the two must agree.
+    known = [peak.value for peak in optimum.visited if (null.clip(peak.weights) == peak.weights).all()]
+    loss = min(_loss(maximum, maximum.problem, null), optimum.peak.value - max(known, default=-math.inf))
     return 2 * loss if loss > NO_LOSS else 0.0
 
 

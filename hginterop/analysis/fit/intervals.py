@@ -6,6 +6,7 @@ weight that trades off or grows without bound. Each end is found by Newton's met
 linear in t, to about a thousandth of the interval's width.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from hginterop.analysis.fit.bounds import Domain
 from hginterop.analysis.fit.layers import Intervals
-from hginterop.analysis.fit.newton import box_step, climb, maximise, measured, positive
+from hginterop.analysis.fit.newton import Peak, box_step, climb, maximise, measured, positive
 from hginterop.analysis.fit.objective import Point, Surface
 from hginterop.analysis.fit.optimum import Optimum
 from hginterop.data.arrays import Bools, Floats
@@ -36,6 +37,9 @@ NARROW = 1e-4
 PROFILE_GAIN = 2e-3
 """The log-likelihood that a refit may leave ungained: a thousandth of the loss at a 95% end."""
 MOST_TRIALS = 60
+PAST = 0.02
+"""How far past an end, in harmony, other ridges are looked for. It is beyond the end's own error."""
+MOST_RIDGES = 10
 
 
 class Quadratic:
@@ -82,6 +86,8 @@ class _Profile:
     top: float
     """The maximum."""
     z: float
+    visit: Callable[[Peak], None] = lambda peak: None
+    """It is told where each refit ends."""
 
     def end(self, point: Point, origin: float, step: float) -> float:
         """Going from `origin`, which is as good as the peak, by `step` at first: where the loss reaches z²/2.
@@ -94,14 +100,15 @@ class _Profile:
         for _ in range(MOST_TRIALS):
             t = self.domain.clip_one(k, t)
             point, root, onward = self._trial(point, t, sign)
-            far = abs(t - origin) * self.surface.scale[k] > FARTHEST
+            # A large weight may have a long way to fall before it is missed, so only growth can level off.
+            far = abs(t - origin) * self.surface.scale[k] > FARTHEST and sign * t > 0
             levelled = far and np.isnan(outer) and root < previous_root + LEVEL
             if root < z and (t == bound or levelled):
                 return bound
             if abs(root - z) < CLOSE and not np.isnan(onward):
                 return self.domain.clip_one(k, onward)
             inner, outer = (t, outer) if root < z else (inner, t)
-            if abs(outer - inner) < NARROW * abs(outer - origin):
+            if abs(outer - inner) < NARROW * min(abs(outer - origin), FARTHEST / self.surface.scale[k]):
                 return float(outer)
             t, previous_root = _next_trial(origin, inner, outer, onward, sign), root
         return float(bound if np.isnan(outer) else outer)
@@ -115,6 +122,7 @@ class _Profile:
         peak = climb(surface, fixed, start, gain=PROFILE_GAIN, settle=np.inf)
         if not peak.converged:
             peak = maximise(surface, fixed, point.weights, gain=PROFILE_GAIN, settle=np.inf)
+        self.visit(peak)
         root = np.sqrt(2 * max(self.top - peak.value, 0.0))
         if peak.value == -np.inf:
             return point, root, np.nan
@@ -151,6 +159,7 @@ def intervals(
     rivals = (pool.batch.sizes[pool.batch.tableau_of] - 1)[pool.attested].sum()
     large = rivals * domain.free.sum() > LARGE
     ends, methods = np.full((len(variances), 2), np.nan), [""] * len(variances)
+    profiles: dict[int, _Profile] = {}
     with task(f"Intervals for {optimum.backend.label}", domain.free.sum()) as advance:
         for k in np.flatnonzero(domain.free).tolist():
             surface, start = optimum.profile_start(k)
@@ -160,17 +169,36 @@ def intervals(
             shortcut = method == "quadratic" or (method == "auto" and large and spread * scale < PRECISE)
             if shortcut and surface is optimum.surface and not optimum.runaway[k]:
                 surface, methods[k] = Quadratic(surface, point), "quadratic"
+                profile = _Profile(surface, domain, k, top, z)
             else:
                 methods[k] = "profile"
+                profile = profiles[k] = _Profile(surface, domain, k, top, z, optimum.visit)
             at = (point if surface is optimum.surface else surface(start)).penalised(domain.prior)
-            profile = _Profile(surface, domain, k, top, z)
             ends[k, 0] = _side(profile, at, sign=-1, start=start[k], edge=extents[k, 0], spread=spread)
             ends[k, 1] = _side(profile, at, sign=1, start=start[k], edge=extents[k, 1], spread=spread)
             advance(1)
-    for peak in optimum.other_peaks:
+        for k, profile in profiles.items():
+            ends[k] = _widened(optimum, profile, -1, ends[k, 0]), _widened(optimum, profile, 1, ends[k, 1])
+    for peak in optimum.visited:
         if top - peak.value < z * z / 2:
             ends = np.column_stack([np.minimum(ends[:, 0], peak.weights), np.maximum(ends[:, 1], peak.weights)])
     return Intervals(ends, tuple(methods))
+
+
+def _widened(optimum: Optimum, profile: _Profile, sign: int, end: float) -> float:
+    """A profile follows one ridge. This carries its end onward along any other that is still high enough there."""
+    k, domain = profile.column, profile.domain
+    scale = profile.surface.scale[k]
+    for _ in range(MOST_RIDGES):
+        if end == domain.bound(k, sign):
+            break
+        past = domain.clip_one(k, end + sign * PAST * min(abs(end - optimum.peak.weights[k]), 1 / scale))
+        found = optimum.beyond(k, sign, past, floor=profile.top - profile.z**2 / 2)
+        if found is None:
+            break
+        optimum.visit(found)
+        end = profile.end(found.last, origin=found.weights[k], step=sign / scale)
+    return end
 
 
 def _side(profile: _Profile, point: Point, *, sign: int, start: float, edge: float, spread: float) -> float:

@@ -14,6 +14,7 @@ from hginterop.analysis.fit.optimum import Optimum, parameter_count
 from hginterop.analysis.fit.pool import Pool
 from hginterop.analysis.fit.problem import Problem
 from hginterop.analysis.fit.result import Fitted, Method, undetermined_note
+from hginterop.analysis.fit.search import AS_GOOD
 from hginterop.analysis.fit.specification import Specification
 from hginterop.data.arrays import Bools, Floats
 from hginterop.data.batch import Batch
@@ -25,14 +26,27 @@ from hginterop.options.fitting import FitOptions
 MAXIMUM_LIKELIHOOD = Method("maximum likelihood")
 SAME_WEIGHTS = 1e-3
 """How closely a second solution must match the first. Another machine may round differently."""
+MOST_RESTARTS = 5
 
 
 def maximum_likelihood(problem: Problem, backend: Backend) -> Fitted:
     """The weights of the highest likelihood, less any prior's penalty."""
-    maximum = Maximum(problem, backend)
-    fitted = _identified(Fitted.at(problem.spec, backend, maximum.weights, MAXIMUM_LIKELIHOOD), maximum)
-    audit(maximum.optimum, fitted.log_likelihood, fitted.log_likelihood_error)
+    near = None
+    for _ in range(MOST_RESTARTS):
+        maximum = Maximum(problem, backend, near)
+        fitted = _identified(Fitted.at(problem.spec, backend, maximum.weights, MAXIMUM_LIKELIHOOD), maximum)
+        audit(maximum.optimum, fitted.log_likelihood, fitted.log_likelihood_error)
+        if not maximum.pool.hidden or (near := _better_point(fitted, maximum.optimum)) is None:
+            break
     return fitted
+
+
+def _better_point(fitted: Fitted, optimum: Optimum) -> Floats | None:
+    """The profiles behind the intervals range widely, and may come upon a higher peak than the search did."""
+    _ = fitted.intervals
+    best = max(optimum.visited, key=lambda peak: peak.value, default=optimum.peak)
+    margin = max(AS_GOOD * optimum.pool.unit, optimum.surface.slack)
+    return best.weights if best.value > optimum.peak.value + margin else None
 
 
 class Maximum:
@@ -41,9 +55,9 @@ class Maximum:
     The solver's state is only a cache. It is left out of a pickle, and is rebuilt by solving again, which is seeded.
     """
 
-    def __init__(self, problem: Problem, backend: Backend) -> None:
-        self.spec, self.backend = problem.spec, backend
-        optimum = problem.solve(backend, self.spec.domain(backend))
+    def __init__(self, problem: Problem, backend: Backend, near: Floats | None = None) -> None:
+        self.spec, self.backend, self._near = problem.spec, backend, near
+        optimum = problem.solve(backend, self.spec.domain(backend), near)
         self.weights = optimum.weights
         self._solved: tuple[Problem, Optimum] | None = problem, optimum
 
@@ -65,7 +79,7 @@ class Maximum:
 
     def _solution(self) -> tuple[Problem, Optimum]:
         if self._solved is None:
-            again = Maximum(Problem(self.spec), self.backend)
+            again = Maximum(Problem(self.spec), self.backend, self._near)
             if not np.allclose(again.weights, self.weights, rtol=SAME_WEIGHTS, atol=SAME_WEIGHTS):
                 raise HGInteropError(
                     f"this saved fit of {self.backend.label} can't be continued, since the installed model now gives "

@@ -1,6 +1,7 @@
 """What is known of the best weights, however they were found."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -54,6 +55,7 @@ class Optimum(ABC):
     has_intervals = True
     other_peaks: tuple[Peak, ...] = ()
     """Where each start ended, if there were several."""
+    _visited: tuple[Peak, ...] = ()
 
     @property
     @abstractmethod
@@ -90,6 +92,20 @@ class Optimum(ABC):
 
         `logs` are their ln P at `weights`, and `attested` marks the tableaux that were fitted.
         """
+
+    @property
+    def visited(self) -> Sequence[Peak]:
+        """The other peaks, and any points that `visit` has kept."""
+        return self.other_peaks + self._visited
+
+    def visit(self, peak: Peak) -> None:
+        """Hear where a climb within part of the domain ended. That is of use only if there may be unknown peaks."""
+        if self.pool.hidden:
+            self._visited += (peak,)
+
+    def beyond(self, column: int, sign: int, end: float, floor: float) -> Peak | None:
+        """A point above `floor` with one weight at `end` or past it, if a search on other peaks finds one."""
+        return None
 
     def profile_start(self, column: int) -> tuple[Surface, Floats]:
         """The surface on which to profile one weight, and best weights to start from."""

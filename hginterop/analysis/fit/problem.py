@@ -9,6 +9,7 @@ from hginterop.analysis.fit.bounds import Domain, domain_of
 from hginterop.analysis.fit.linear import LinearOptimum
 from hginterop.analysis.fit.objective import possible
 from hginterop.analysis.fit.optimum import ConvergenceError, NoFitError, Optimum
+from hginterop.analysis.fit.peaks import MOST_ROUNDS, patience
 from hginterop.analysis.fit.perfect import PerfectOptimum, may_be_perfect
 from hginterop.analysis.fit.pool import Pool
 from hginterop.analysis.fit.search import NoStartError, SearchedOptimum
@@ -31,11 +32,10 @@ class Problem:
         self._separations: dict[tuple[bool, bytes], Separation] = {}
         self._possible: dict[Backend, Bools] = {}
 
-    @cached_property
-    def _draws(self) -> Floats:
+    def _draws(self, count: int) -> Floats:
         """Noise for the starting points. It goes with each constraint's name, so that their order does not matter."""
-        names, options = self.spec.data.constraints, self.spec.options
-        draws = np.random.default_rng(options.seed).standard_normal((options.starts, len(names)))
+        names = self.spec.data.constraints
+        draws = np.random.default_rng(self.spec.options.seed).standard_normal((count, len(names)))
         return draws[:, np.argsort(np.argsort(names, kind="stable"))]
 
     def pool(self, backend: Backend) -> Pool:
@@ -45,14 +45,16 @@ class Problem:
 
     def solve(self, backend: Backend, domain: Domain, near: Floats | None = None) -> Optimum:
         """The best weights within the domain, searching from `near` if it is given."""
-        pool, can_win = self.pool(backend), self._can_win(backend)
+        pool, can_win, starts = self.pool(backend), self._can_win(backend), self.spec.options.starts
         if backend.linear and not pool.hidden:
-            draws = np.zeros((1, len(domain.lower))) if backend.concave else self._draws
+            draws = np.zeros((1, len(domain.lower))) if backend.concave else self._draws(starts)
             return LinearOptimum(backend, self._separation(backend, domain), domain, draws, near)
         try:
             if near is None and (perfect := self._perfect(backend, pool, domain)):
                 return perfect
-            return SearchedOptimum(backend, pool, can_win, domain, self._draws, near)
+            further = MOST_ROUNDS * patience(backend, pool, starts) if pool.hidden else 0
+            draws = self._draws(starts + further)
+            return SearchedOptimum(backend, pool, can_win, domain, draws[:starts], near, further=draws[starts:])
         except NoStartError as error:
             raise self._no_fit(backend, error.rows, "at every set of weights that was tried") from None
 

@@ -22,6 +22,7 @@ from hginterop.analysis.fit.optimum import (
     smallest,
     starting_points,
 )
+from hginterop.analysis.fit.peaks import further_draws, further_peaks, is_new, patience
 from hginterop.analysis.fit.pool import Pool
 from hginterop.data.arrays import Bools, Floats, Ints
 from hginterop.data.batch import Batch
@@ -81,9 +82,19 @@ class Probe:
 
 class SearchedOptimum(Optimum):
     def __init__(
-        self, backend: Backend, pool: Pool, can_win: Bools, domain: Domain, draws: Floats, near: Floats | None = None
+        self,
+        backend: Backend,
+        pool: Pool,
+        can_win: Bools,
+        domain: Domain,
+        draws: Floats,
+        near: Floats | None = None,
+        *,
+        further: Floats,
     ) -> None:
+        """`draws` scatter the first starts, and `further` those that follow while new peaks turn up."""
         self.backend, self.pool, self.domain = backend, pool, domain
+        self._patience = patience(backend, pool, len(draws))
         self._likelihood = likelihood = Likelihood(backend, pool, can_win)
         self._declared = flat_space(backend, pool, ~domain.held)
         self._idle = ~domain.held & (np.abs((self._declared**2).sum(axis=1) - 1) < 1e-9)
@@ -100,13 +111,19 @@ class SearchedOptimum(Optimum):
         starts = starting_points(backend, self._box, likelihood.scale, count, draws)
         if near is not None:
             starts = [self._box.clip(near), *starts][:count]
+        self._further = starting_points(backend, self._box, likelihood.scale, len(further) + 1, further_draws(further))[
+            1:
+        ]
         if self.centred:
-            starts = [start - shift * (shift @ start) for start in starts]
+            starts, self._further = ([w - shift * (shift @ w) for w in own] for own in (starts, self._further))
         peaks = self._peaks(starts)
+        peaks += further_peaks(
+            self.surface, self._box, self._further, peaks, patience=self._patience, top=self._unbeatable
+        )
         best = max(peaks, key=lambda peak: peak.value)
         if best.value == -np.inf:
             raise NoStartError(self._impossible(starts))
-        self.other_peaks = tuple(peaks) if count > 1 else ()
+        self.other_peaks = tuple(peaks) if len(peaks) > 1 else ()
         self.peak, self._drift = self._settled(best, peaks)
 
     @property
@@ -154,6 +171,27 @@ class SearchedOptimum(Optimum):
         peak = replace(peak, converged=peak.converged or peak.value >= self._unbeatable)
         return converged(self.backend, peak), peak.weights - modest
 
+    def beyond(self, column: int, sign: int, end: float, floor: float) -> Peak | None:
+        if not self.pool.hidden:
+            return None
+        lower, upper = self._box.lower.copy(), self._box.upper.copy()
+        (lower if sign > 0 else upper)[column] = end
+        domain = Domain(lower, upper, self._box.prior)
+        for start in self._starts_within(domain, floor):
+            if (found := reaches(self.surface, domain, start, enough=floor)).value >= floor:
+                return maximise(self.surface, domain, found.weights, gain=STALLED_GAIN, settle=np.inf)
+        return None
+
+    def _starts_within(self, domain: Domain, floor: float) -> list[Floats]:
+        """Any point above the floor that is known to lie there, then each different peak, then new starts."""
+        inside = [p for p in self.visited if p.value >= floor and (domain.clip(p.weights) == p.weights).all()]
+        different: list[Peak] = []
+        for peak in sorted(self.other_peaks, key=lambda peak: -peak.value):
+            if is_new(peak, different, self.pool.unit):
+                different.append(peak)
+        count = max(self._patience // 2, 1)
+        return [*(peak.weights for peak in (*inside[:1], *different[:count])), *self._further[:count]]
+
     def _as_good(self, value: float) -> bool:
         return value >= self.peak.value - AS_GOOD * self.pool.unit
 
@@ -196,6 +234,7 @@ class SearchedOptimum(Optimum):
         with_others = weights + along / along[column] * (value - weights[column])
         for start in (with_others, weights):
             found = reaches(self.surface, domain, start, enough=self.peak.value - AS_GOOD * self.pool.unit)
+            self.visit(found)
             if found.converged or self._as_good(found.value):
                 return found.weights if self._as_good(found.value) else None
         return None
