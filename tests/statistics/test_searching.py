@@ -132,14 +132,14 @@ def test_a_short_range_of_equally_good_values_is_found_along_a_declared_directio
     assert hginterop.fit(data).statuses == ("trades off", "trades off")
 
 
-def test_values_that_matter_only_in_their_differences_have_a_mean_of_zero():
+def test_values_that_matter_only_in_their_differences_are_relative_to_a_reference():
     counts = [[30, 10], [80, 10], [60, 3]]
     height = peers.maxent_height([[[0, 0, 0], axis] for axis in np.eye(3)], counts)
     best, top = peers.peak(lambda w: height(6 * softmax([*w, -sum(w)])), [(-5, 5)] * 2, [0, 0])
     fit = hginterop.fit(contests(np.eye(3), counts), Ranked, starts=2)
-    assert fit.weights == approx([*best, -sum(best)], abs=1e-3)
+    assert fit.weights == approx(np.array([*best, -sum(best)]) - best[1] + 100, abs=1e-3)
     assert (fit.log_likelihood, fit.parameters) == approx((top, 2))
-    assert fit.statuses == ("determined",) * 3
+    assert fit.statuses == ("determined", "fixed", "determined")
 
 
 def test_log_weights_have_no_bound_at_zero():

@@ -171,7 +171,7 @@ def test_a_perfect_ranking_has_strata_eight_deviations_apart():
     assert fit.weights == approx((8 * math.sqrt(2) + math.log(6)) * np.array([3, 2, 1, 0]))
     pytest.importorskip("hginterop_stochastic_ot")
     fit = hginterop.fit(contests(differences, [[1, 0]] * 3), "stochastic-ot", noise=2)
-    assert fit.weights == approx(16 * math.sqrt(2) * np.array([1.5, 0.5, -0.5, -1.5]))
+    assert fit.weights == approx(100 + 16 * math.sqrt(2) * np.array([1.5, 0.5, -0.5, -1.5]))
 
 
 def test_a_language_that_needs_constraints_to_gang_up_has_no_perfect_ranking():
@@ -245,8 +245,9 @@ class Shifted(Bare):
 
 
 def test_centring_does_not_hide_or_invent_other_flat_directions():
-    model = declaring([[1, 1, 1, 1, 1], [0, 0, 0, 1, 0]], Shifted)
-    fit = hginterop.fit(contests(np.eye(5)[:3] - np.eye(5)[4], [[30, 10], [20, 10], [10, 40]]), model, starts=2)
+    model = declaring([[1, 1, 1, 1, 1], [0, 0, 0, 1, 0]], Bare)
+    data = contests(np.eye(5)[:3] - np.eye(5)[4], [[30, 10], [20, 10], [10, 40]])
+    fit = hginterop.fit(data, model, negative_weights=True, starts=2)
     values = np.log([3, 2, 0.25, 1])
     assert fit.weights == approx(np.insert(values - values.mean(), 3, 0), abs=1e-3)
     assert fit.statuses == ("determined",) * 3 + ("undetermined", "determined")
@@ -255,13 +256,21 @@ def test_centring_does_not_hide_or_invent_other_flat_directions():
     assert np.delete(fit.standard_errors, 3) == approx(np.sqrt(variances), rel=2e-3)
 
 
-@pytest.mark.parametrize("options", [{"fix": {"C": 5}}, {"bounds": {"C": (5, INF)}}])
-def test_values_with_an_anchor_or_a_bound_are_not_centred(options):
+def test_the_reference_is_the_best_placed_value_and_an_idle_one_rests_beside_it():
+    model = declaring([[1, 1, 1, 1, 1], [0, 0, 0, 1, 0]], Shifted)
+    fit = hginterop.fit(contests(np.eye(5)[:3] - np.eye(5)[4], [[30, 10], [20, 10], [10, 40]]), model, starts=2)
+    assert fit.weights == approx(100 + np.log([3, 2, 0.25, 1, 1]), abs=1e-3)
+    assert fit.statuses == ("determined",) * 3 + ("undetermined", "fixed")
+    assert fit.standard_errors[:3] == approx(np.sqrt([1 / 30 + 1 / 10, 1 / 20 + 1 / 10, 1 / 10 + 1 / 40]), rel=2e-3)
+
+
+@pytest.mark.parametrize(("options", "level"), [({"fix": {"C": 5}}, 5), ({"bounds": {"C": (500, INF)}}, 525)])
+def test_an_anchor_or_a_bound_sets_the_level(options, level):
     fit = hginterop.fit(
         contests([[1, 0, -1], [0, 1, -1]], [[30, 10], [20, 10]]), declaring([[1, 1, 1]], Shifted), starts=2, **options
     )
-    assert fit.weights == approx(5 + np.log([3, 2, 1]), abs=1e-3)
-    assert fit.statuses[:2] == ("determined" if "fix" in options else "trades off",) * 2
+    assert fit.weights == approx(level + np.log([3, 2, 1]), abs=1e-3)
+    assert fit.statuses[:2] == ("determined",) * 2
 
 
 @pytest.mark.parametrize("declared", [{"concave": True}, {"linear": True}])

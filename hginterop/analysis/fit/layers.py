@@ -20,6 +20,8 @@ class Identifiability(ABC):
     """The weights that can grow without bound as they rule out unattested candidates."""
     centred: bool
     """Whether the values are determined only up to a shift, and are given with a mean of 0."""
+    reference: int | None = None
+    """If they are determined only up to a shift, and are given relative to one of them, its column."""
 
     @abstractmethod
     def parameters(self) -> int:

@@ -10,7 +10,7 @@ from hginterop.analysis.fit import intervals
 from hginterop.analysis.fit.audit import audit
 from hginterop.analysis.fit.layers import Identifiability, Intervals, Uncertainty
 from hginterop.analysis.fit.objective import Point
-from hginterop.analysis.fit.optimum import Optimum, parameter_count
+from hginterop.analysis.fit.optimum import Optimum, is_rugged, parameter_count
 from hginterop.analysis.fit.pool import Pool
 from hginterop.analysis.fit.problem import Problem
 from hginterop.analysis.fit.result import Fitted, Method, undetermined_note
@@ -36,7 +36,7 @@ def maximum_likelihood(problem: Problem, backend: Backend) -> Fitted:
         maximum = Maximum(problem, backend, near)
         fitted = _identified(Fitted.at(problem.spec, backend, maximum.weights, MAXIMUM_LIKELIHOOD), maximum)
         audit(maximum.optimum, fitted.log_likelihood, fitted.log_likelihood_error)
-        if not maximum.pool.hidden or (near := _better_point(fitted, maximum.optimum)) is None:
+        if not is_rugged(backend, maximum.pool) or (near := _better_point(fitted, maximum.optimum)) is None:
             break
     return fitted
 
@@ -98,6 +98,7 @@ class MaximumIdentifiability(Identifiability):
         self.maximum, self.loose = maximum, loose
         optimum = maximum.optimum
         self.unbounded, self.runaway, self.centred = optimum.unbounded, optimum.runaway, optimum.centred
+        self.reference = optimum.reference
         self._extents: Floats | None = None
 
     def parameters(self) -> int:
@@ -173,6 +174,8 @@ def _identified(fitted: Fitted, maximum: Maximum) -> Fitted:
 def _standing(spec: Specification, optimum: Optimum, k: int) -> tuple[Status, str]:
     """What the data say of one weight, and a remark on it unless it is simply determined."""
     names, domain = spec.data.constraints, optimum.domain
+    if k == optimum.reference:
+        return "fixed", "the reference"
     if not domain.free[k]:
         return ("left out", "left out") if names[k] in spec.left_out else ("fixed", "fixed, not fitted")
     group = next((group for group in optimum.groups if k in group), None)

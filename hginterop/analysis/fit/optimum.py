@@ -1,7 +1,8 @@
 """What is known of the best weights, however they were found."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -52,6 +53,8 @@ class Optimum(ABC):
     """A maximum of `surface`. Its value is the highest log-likelihood, less any prior's penalty, or its limit."""
     centred = False
     """Whether the values are determined only up to a shift, and are given with a mean of 0."""
+    reference: int | None = None
+    """The column that the fit itself holds still, so that the others are relative to it. `domain` has it fixed."""
     has_intervals = True
     other_peaks: tuple[Peak, ...] = ()
     """Where each start ended, if there were several."""
@@ -100,7 +103,7 @@ class Optimum(ABC):
 
     def visit(self, peak: Peak) -> None:
         """Hear where a climb within part of the domain ended. That is of use only if there may be unknown peaks."""
-        if self.pool.hidden:
+        if is_rugged(self.backend, self.pool):
             self._visited += (peak,)
 
     def beyond(self, column: int, sign: int, end: float, floor: float) -> Peak | None:
@@ -110,6 +113,11 @@ class Optimum(ABC):
     def profile_start(self, column: int) -> tuple[Surface, Floats]:
         """The surface on which to profile one weight, and best weights to start from."""
         return self.surface, self.peak.weights
+
+
+def is_rugged(backend: Backend, pool: Pool) -> bool:
+    """Whether several peaks are to be expected: a form may win by any of its parses, or by any of several rankings."""
+    return pool.hidden or backend.values == "rankings"
 
 
 def flat_space(backend: Backend, pool: Pool, movable: Bools) -> Floats:
@@ -126,6 +134,16 @@ def flat_space(backend: Backend, pool: Pool, movable: Bools) -> Floats:
         scaled = null_space(np.vstack([unit_rows(pool.batch.differences() / pool.scale), axes[~movable]]))
         return orthonormal(scaled / pool.scale[:, None])
     return axes[:, movable & (pool.spread == 0) & backend.differences_only]
+
+
+def idle_in(flat: Floats) -> Bools:
+    """The weights that can move alone within a `flat_space`."""
+    return np.asarray(np.abs((flat**2).sum(axis=1) - 1) < ZERO)
+
+
+def is_flat(flat: Floats, direction: Floats) -> bool:
+    """Whether a direction of length 1 lies within a `flat_space`."""
+    return bool(np.linalg.norm(flat.T @ direction) > 1 - ZERO)
 
 
 def parameter_count(backend: Backend, pool: Pool, free: Bools) -> int:
@@ -157,14 +175,16 @@ def smallest(weights: Floats, flat: Floats, domain: Domain, rows: Floats, least:
     return domain.clip(found)
 
 
-def starting_points(backend: Backend, domain: Domain, scale: Floats, count: int, draws: Floats) -> list[Floats]:
-    """A plain start, then scattered ones. `draws` are standard normal, starts × constraints."""
-    plain = np.where(domain.prior.applies, domain.prior.mean, 0.0)
+def starting_points(
+    backend: Backend, domain: Domain, scale: Floats, count: int, draws: Floats, levels: Iterable[float] = (0.0,)
+) -> list[Floats]:
+    """A plain start, then scattered ones, about each of `levels` in turn. `draws` are normal, starts × constraints."""
     if backend.values != "weights":
         scatter = draws * (backend.unit if backend.values == "rankings" else 1.0)
     else:
         scatter = 3 * np.where(domain.lower < 0, draws, np.abs(draws)) / scale
-        # A model that clips its weights may be flat, or have a corner, at 0.
-        if not backend.linear:
-            plain = np.where(domain.prior.applies, plain, 1 / scale)
-    return [domain.clip(plain), *(domain.clip(domain.clip(plain) + offset) for offset in scatter[: count - 1])]
+    # A model that clips its weights may be flat, or have a corner, at 0.
+    lift = 1 / scale if backend.values == "weights" and not backend.linear else 0.0
+    plain = [domain.clip(np.where(domain.prior.applies, domain.prior.mean, level + lift)) for level in levels]
+    offsets = [np.zeros(len(scale)), *scatter[: count - 1]]
+    return [domain.clip(centre + offset) for centre, offset in zip(cycle(plain), offsets)]

@@ -1,4 +1,4 @@
-"""The search for the peaks of a likelihood with hidden structure, which has one for each way to parse the data."""
+"""The search for the peaks of a likelihood that may have many, as with hidden structure or rankings."""
 
 from collections.abc import Sequence
 from itertools import cycle

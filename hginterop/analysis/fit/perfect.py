@@ -12,6 +12,7 @@ import numpy as np
 
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fit.bounds import Domain
+from hginterop.analysis.fit.level import USUAL
 from hginterop.analysis.fit.newton import Peak
 from hginterop.analysis.fit.objective import Likelihood, Point
 from hginterop.analysis.fit.optimum import Optimum
@@ -55,8 +56,18 @@ def _proposals(backend: Backend, pool: Pool, guide: Floats, domain: Domain) -> I
         if backend.values == "log weights":
             # A stratum must outweigh all the violations below it together.
             gap += np.log1p(np.abs(leads).sum(axis=1).max()) / _SCALES[0]
-        heights -= heights.mean() if backend.values == "rankings" else heights.min()
-        yield from (domain.clip(scale * gap * heights) for scale in _SCALES[:2])
+        yield from (domain.clip(_placed(backend, pool, domain, scale * gap * heights)) for scale in _SCALES[:2])
+
+
+def _placed(backend: Backend, pool: Pool, domain: Domain, heights: Floats) -> Floats:
+    """Shifted to meet a fixed value. Failing that, rankings lie about their usual level, and log weights from 0 up."""
+    acting = pool.spread > 0
+    if len(fixed := np.flatnonzero(acting & ~domain.free)):
+        return np.asarray(heights + domain.lower[fixed[0]] - heights[fixed[0]])
+    if backend.values == "log weights":
+        return np.asarray(heights - heights.min())
+    centred = heights - heights.mean() + USUAL["rankings"]
+    return np.asarray(centred + max((domain.lower - centred)[acting].max(), 0.0))
 
 
 class PerfectOptimum(Optimum):

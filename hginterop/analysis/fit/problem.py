@@ -8,7 +8,7 @@ import numpy as np
 from hginterop.analysis.fit.bounds import Domain, domain_of
 from hginterop.analysis.fit.linear import LinearOptimum
 from hginterop.analysis.fit.objective import possible
-from hginterop.analysis.fit.optimum import ConvergenceError, NoFitError, Optimum
+from hginterop.analysis.fit.optimum import ConvergenceError, NoFitError, Optimum, is_rugged
 from hginterop.analysis.fit.peaks import MOST_ROUNDS, patience
 from hginterop.analysis.fit.perfect import PerfectOptimum, may_be_perfect
 from hginterop.analysis.fit.pool import Pool
@@ -52,7 +52,7 @@ class Problem:
         try:
             if near is None and (perfect := self._perfect(backend, pool, domain)):
                 return perfect
-            further = MOST_ROUNDS * patience(backend, pool, starts) if pool.hidden else 0
+            further = MOST_ROUNDS * patience(backend, pool, starts) if is_rugged(backend, pool) else 0
             draws = self._draws(starts + further)
             return SearchedOptimum(backend, pool, can_win, domain, draws[:starts], near, further=draws[starts:])
         except NoStartError as error:

@@ -12,12 +12,16 @@ import numpy as np
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fit.bounds import Domain, Prior
 from hginterop.analysis.fit.cones import linked, null_space
+from hginterop.analysis.fit.level import best_placed, level_of
 from hginterop.analysis.fit.newton import ROUGH_GAIN, SETTLED, STALLED_GAIN, Peak, maximise, reaches
 from hginterop.analysis.fit.objective import Likelihood, Point
 from hginterop.analysis.fit.optimum import (
     Optimum,
     converged,
     flat_space,
+    idle_in,
+    is_flat,
+    is_rugged,
     orthonormal,
     smallest,
     starting_points,
@@ -95,36 +99,77 @@ class SearchedOptimum(Optimum):
         """`draws` scatter the first starts, and `further` those that follow while new peaks turn up."""
         self.backend, self.pool, self.domain = backend, pool, domain
         self._patience = patience(backend, pool, len(draws))
-        self._likelihood = likelihood = Likelihood(backend, pool, can_win)
-        self._declared = flat_space(backend, pool, ~domain.held)
-        self._idle = ~domain.held & (np.abs((self._declared**2).sum(axis=1) - 1) < 1e-9)
+        self._likelihood = Likelihood(backend, pool, can_win)
+        self._level = level_of(backend, pool, domain)
+        count = 1 if backend.concave and not pool.hidden else len(draws)
+        peaks = self._relative_peaks(count, draws, further, near)
+        if peaks is None:
+            self._keep_to(domain)
+            peaks = self._search(count, draws, further, near)
+        self.other_peaks = tuple(peaks) if len(peaks) > 1 else ()
+        self.peak, self._drift = self._settled(max(peaks, key=lambda peak: peak.value), peaks)
+
+    def _keep_to(self, domain: Domain) -> None:
+        """Set up the search within a domain."""
+        self.domain = domain
+        self._declared = flat_space(self.backend, self.pool, ~domain.held)
+        self._idle = ~domain.held & idle_in(self._declared)
         # A weight that does nothing stays out of the search, so that it can't drift.
-        rest = domain.clip(np.zeros(len(domain.lower)))
+        rest = domain.clip(np.full(len(domain.lower), self._level.origin))
         self._box = Domain(
             np.where(self._idle, rest, domain.lower), np.where(self._idle, rest, domain.upper), domain.prior
         )
-        self._shift = shift = self._box.free / np.sqrt(max(int(self._box.free.sum()), 1))
+        self._shift = self._box.free / np.sqrt(max(int(self._box.free.sum()), 1))
         unbounded = np.isinf(self._box.lower) & np.isinf(self._box.upper)
-        self.centred = bool(np.linalg.norm(self._declared.T @ shift) > 1 - 1e-9 and unbounded[self._box.free].all())
-        self.surface = Centred(likelihood, shift) if self.centred else likelihood
-        count = 1 if backend.concave and not pool.hidden else len(draws)
-        starts = starting_points(backend, self._box, likelihood.scale, count, draws)
+        self.centred = is_flat(self._declared, self._shift) and bool(unbounded[self._box.free].all())
+        self.surface = Centred(self._likelihood, self._shift) if self.centred else self._likelihood
+
+    def _starts(self, count: int, draws: Floats) -> list[Floats]:
+        return starting_points(self.backend, self._box, self._likelihood.scale, count, draws, self._level.anchors)
+
+    def _further_starts(self, draws: Floats) -> list[Floats]:
+        return self._starts(len(draws) + 1, further_draws(draws))[1:]
+
+    def _search(self, count: int, draws: Floats, further: Floats, near: Floats | None) -> list[Peak]:
+        """Where each start ends."""
+        starts, self._further = self._starts(count, draws), self._further_starts(further)
         if near is not None:
             starts = [self._box.clip(near), *starts][:count]
-        self._further = starting_points(backend, self._box, likelihood.scale, len(further) + 1, further_draws(further))[
-            1:
-        ]
         if self.centred:
+            shift = self._shift
             starts, self._further = ([w - shift * (shift @ w) for w in own] for own in (starts, self._further))
         peaks = self._peaks(starts)
         peaks += further_peaks(
             self.surface, self._box, self._further, peaks, patience=self._patience, top=self._unbeatable
         )
-        best = max(peaks, key=lambda peak: peak.value)
-        if best.value == -np.inf:
+        if max(peak.value for peak in peaks) == -np.inf:
             raise NoStartError(self._impossible(starts))
-        self.other_peaks = tuple(peaks) if len(peaks) > 1 else ()
-        self.peak, self._drift = self._settled(best, peaks)
+        return peaks
+
+    def _relative_peaks(self, count: int, draws: Floats, further: Floats, near: Floats | None) -> list[Peak] | None:
+        """The peaks with a reference held still. None if the values don't float, or the bounds turn out to matter."""
+        floating, origin, given = self._level.floating, self._level.origin, self.domain
+        if floating is None:
+            return None
+        # Any value will do as the reference until the peak shows which is best placed.
+        first = int(floating.argmax())
+        unbounded = Domain(
+            np.where(floating, -np.inf, given.lower), np.where(floating, np.inf, given.upper), given.prior
+        )
+        self._keep_to(unbounded.fixing(first, origin))
+        peaks = self._search(count, draws, further, None if near is None else near + floating * (origin - near[first]))
+        best = max(peaks, key=lambda peak: peak.value)
+        reference = best_placed(best.last.curvature, floating)
+        domain = given.fixing(reference, origin)
+        moved = [replace(p, weights=p.weights + floating * (origin - p.weights[reference])) for p in peaks]
+        moved = [peak for peak in moved if np.allclose(domain.clip(peak.weights), peak.weights)]
+        self.domain = given
+        if not any(peak.value >= best.value - AS_GOOD * self.pool.unit for peak in moved):
+            return None
+        self.reference = reference
+        self._keep_to(domain)
+        self._further = self._further_starts(further)
+        return [replace(peak, weights=domain.clip(peak.weights)) for peak in moved]
 
     @property
     def _unbeatable(self) -> float:
@@ -156,9 +201,13 @@ class SearchedOptimum(Optimum):
     def _settled(self, best: Peak, peaks: list[Peak]) -> tuple[Peak, Floats]:
         """The final peak, and how far each weight went when the faint penalty was lifted."""
         floor, prior = best.value - AS_GOOD * self.pool.unit, self.domain.prior
-        start = min((peak.weights for peak in peaks if peak.value >= floor), key=lambda weights: weights @ weights)
+        origin = self._level.origin
+        start = min((peak.weights for peak in peaks if peak.value >= floor), key=lambda w: (w - origin) @ (w - origin))
         faint = self.backend.unit * np.sqrt(1e3 / self.pool.unit)
-        drawn_in = replace(self._box, prior=Prior(prior.mean, np.where(prior.applies, prior.sd, faint)))
+        drawn_in = replace(
+            self._box,
+            prior=Prior(np.where(prior.applies, prior.mean, origin), np.where(prior.applies, prior.sd, faint)),
+        )
         modest = maximise(self.surface, drawn_in, start, gain=FINAL_GAIN, settle=np.inf).weights
         # Only a prior on every weight makes sure that there is one place to settle at.
         settle = SETTLED if self.domain.held.all() else np.inf
@@ -172,7 +221,7 @@ class SearchedOptimum(Optimum):
         return converged(self.backend, peak), peak.weights - modest
 
     def beyond(self, column: int, sign: int, end: float, floor: float) -> Peak | None:
-        if not self.pool.hidden:
+        if not is_rugged(self.backend, self.pool):
             return None
         lower, upper = self._box.lower.copy(), self._box.upper.copy()
         (lower if sign > 0 else upper)[column] = end
@@ -200,9 +249,12 @@ class SearchedOptimum(Optimum):
         found = self.peak.weights
         if not self._declared.shape[1]:
             return found
-        least = smallest(found, self._declared, self.domain, rows=np.zeros((0, len(found))), least=np.zeros(0))
+        origin, domain = self._level.origin, self.domain
+        about = Domain(domain.lower - origin, domain.upper - origin, domain.prior)
+        least = smallest(found - origin, self._declared, about, rows=np.zeros((0, len(found))), least=np.zeros(0))
         if least is None:
             return found
+        least = domain.clip(least + origin)
         self._likelihood.refocus(least)
         return least if self._as_good(self._likelihood(least).penalised(self.domain.prior).value) else found
 
@@ -247,7 +299,7 @@ class SearchedOptimum(Optimum):
 
     def _probe(self, column: int) -> Probe:
         weights, scale = self.peak.weights, self.surface.scale[column]
-        far = max(FAR / scale, 1.5 * abs(weights[column]))
+        far = max(FAR / scale, 1.5 * abs(weights[column] - self._level.origin))
         if self._idle[column]:
             axis = np.eye(len(weights))[column]
             moved = tuple(self.domain.clip(weights + sign * far * axis) for sign in (-1, 1))

@@ -26,6 +26,7 @@ LOOSE = (
     "A value in brackets is just one choice among equally good ones: that with the smallest sum of squares. "
     "Don't report it as an estimate."
 )
+LOOSE_VALUES = "A value in brackets is just one choice among equally good ones. Don't report it as an estimate."
 CENTRED = "Only differences between the values matter. They are given with a mean of 0."
 
 
@@ -124,6 +125,13 @@ def _level(fitted: Fitted) -> str:
     return f"{100 * fitted.fit_options.level:g}%"
 
 
+def _reference_note(fitted: Fitted, k: int) -> str:
+    return (
+        f"Only differences matter, so {fitted.data.constraints[k]} is held at {fitted.weights[k]:g}, and the other "
+        f"{fitted.values} and their intervals are relative to it. Use {named('fix')} to choose another reference."
+    )
+
+
 def _error_notes(fitted: Fitted) -> Iterator[str]:
     if fitted.belied.any():
         names = listing(name for name, belied in zip(fitted.data.constraints, fitted.belied, strict=True) if belied)
@@ -140,11 +148,13 @@ def _weights(fitted: Fitted) -> Table:
     columns = [Column("Constraint", fitted.data.constraints), Column(VALUE_HEADINGS[fitted.values], cells, digits)]
     notes = []
     if (fitted.loose & (infinite == 0)).any():
-        notes.append(LOOSE)
+        notes.append(LOOSE if fitted.values == "weights" else LOOSE_VALUES)
     if fitted.identifiability is None:
         notes.append("Whether the data determine these values was not checked.")
     elif fitted.identifiability.centred:
         notes.append(CENTRED)
+    elif (reference := fitted.identifiability.reference) is not None:
+        notes.append(_reference_note(fitted, reference))
     if fitted.sample.size is not None:
         columns.append(Column("SE", fitted.standard_errors.tolist(), digits))
         if any(fitted.interval_methods):
