@@ -12,12 +12,11 @@ from hginterop.extending.hooks import hookimpl
 from hginterop.options import kinds
 from hginterop.options.declaring import Option
 from hginterop.options.files import ReadOptions, WriteOptions
-from hginterop.options.fitting import FitOptions
-from hginterop.options.models import TEMPERATURE, ModelOptions
+from hginterop.options.fitting import PREDICTION_TEMPERATURE, FitOptions
+from hginterop.options.models import ModelOptions
 from hginterop.options.naming import named
 
 if TYPE_CHECKING:
-    from hginterop.analysis.fit.fitting import Fits
     from hginterop.data.document import Report
     from hginterop.data.tableaux import Tableaux
 
@@ -39,7 +38,7 @@ class Fit(Command):
             group=PREDICTING,
         ),
         Option("predict_sheet", None, "their sheet", placeholder="NAME", about="predict", group=PREDICTING),
-        replace(TEMPERATURE, about="predict", group=PREDICTING),
+        replace(PREDICTION_TEMPERATURE, group=PREDICTING),
         Option(
             "save_weights",
             None,
@@ -57,13 +56,16 @@ hginterop fit tableaux.txt --model maxent --prior-sd 10 --predict wugs.txt"""
         from hginterop.extending.formats import Outline
         from hginterop.formats.weights import weights_file
         from hginterop.report.build.fitting import CHARTS, fit_report
+        from hginterop.report.build.prediction import chart_names, prediction_report
 
         backends, new, saved = shared.backends(request), _to_predict(request), _weights_files(request)
-        request.expect(Outline(new or request.data, len(backends), CHARTS), saved)
+        request.expect(Outline(new or request.data, len(backends), chart_names(new) if new else CHARTS), saved)
         fits = fit_all(request.data, backends, request.options(FitOptions))
-        report = fit_report(fits)
         if new:
-            report = _predictions(report, fits, new, request["temperature"])
+            temperature = request["temperature"]
+            report = prediction_report(fits, [fitted.predict(new, temperature) for fitted in fits.fitted], temperature)
+        else:
+            report = fit_report(fits)
         for path in saved:
             grammars = [fitted.grammar() for fitted in fits.fitted]
             request.attachments[path], notes = weights_file(grammars, request.options(WriteOptions))
@@ -96,14 +98,6 @@ def _weights_files(request: Request) -> list[Path]:
         return [path]
     request.outputs.append(path)
     return []
-
-
-def _predictions(report: Report, fits: Fits, new: Tableaux, temperature: float | None) -> Report:
-    from hginterop.data.document import Report
-
-    scored = [fitted.predict(new, 1.0 if temperature is None else temperature) for fitted in fits.fitted]
-    notes = [*fits.data.notes, *fits.sample.notes, *report.notes]
-    return Report(new, scored, report.sections, notes=notes, title="Predictions", methods=report.methods)
 
 
 @hookimpl

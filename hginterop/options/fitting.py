@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from hginterop.errors import HGInteropError
 from hginterop.options import kinds
-from hginterop.options.declaring import Options, option
+from hginterop.options.declaring import Option, Options, option
 from hginterop.options.files import SIGNS
-from hginterop.options.kinds import Range
+from hginterop.options.kinds import Kind, Range
 from hginterop.options.naming import named
+from hginterop.options.numbers import is_number, parse_number
 
 OneOrEach = float | Sequence[float] | Mapping[str, float]
 """One number for all the constraints, or one for each, in order or by name."""
 MOST_STARTS = 10_000
+FITTED, CROSS_VALIDATED = "fit", "cross-validate"
 
 
 @dataclass(frozen=True)
@@ -88,3 +90,21 @@ class FitOptions(Options):
                 raise HGInteropError(
                     f"{named(name)} describes a file given with {named('prior')}. {named('prior_sd')} is always a σ."
                 )
+
+
+def _temperature(given: float | str) -> float | str:
+    if not isinstance(given, str) or is_number(given):
+        return parse_number(given)
+    if (word := given.strip().casefold()) not in (FITTED, CROSS_VALIDATED):
+        raise HGInteropError(f'"{given}" is not a number, {FITTED} or {CROSS_VALIDATED}.')
+    return word
+
+
+PREDICTION_TEMPERATURE = Option(
+    "temperature",
+    None,
+    f"divide every harmony by this when predicting; {FITTED} finds the best for those tableaux, and {CROSS_VALIDATED} "
+    "the best for held-out training inputs",
+    kind=Kind("T", _temperature),
+    about="predict",
+)

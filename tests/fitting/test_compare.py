@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chi2
 
 import hginterop
-from hginterop.analysis.compare.cross_validation import held_out_counts
+from hginterop.analysis.fit.folds import held_out_counts
 from tests.support import FIXTURES, ROOT, SCHWA, run
 
 ONSETS = FIXTURES / "onset-clusters.txt"

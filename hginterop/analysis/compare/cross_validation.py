@@ -9,34 +9,27 @@ import numpy as np
 
 from hginterop.analysis.backends import Model
 from hginterop.analysis.evaluate import evaluate
+from hginterop.analysis.fit.folds import held_out_counts, holding_out, is_unsure
 from hginterop.analysis.fit.optimum import NoFitError
 from hginterop.analysis.fit.problem import Problem
-from hginterop.analysis.fit.sample import Sample, are_counts, sample_of
+from hginterop.analysis.fit.sample import Sample, sample_of
 from hginterop.analysis.fit.specification import Specification
 from hginterop.analysis.given import Data, as_tableaux
 from hginterop.analysis.keywords import Keywords
 from hginterop.data.arrays import Floats
 from hginterop.data.scored import log_likelihood
 from hginterop.data.tableaux import Tableaux
-from hginterop.errors import HGInteropError
 from hginterop.extending.models import Backend
 from hginterop.options.analyses import FOLD_BY, FOLDS, FoldOptions
 from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
 from hginterop.options.fitting import FitOptions, OneOrEach
 from hginterop.options.models import ModelOptions
-from hginterop.options.naming import named
 from hginterop.options.numbers import parse_list, parse_whole
 from hginterop.progress import task
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MOST_FOLDS = 1000
-MOST_TOKENS = 10**9
-"""NumPy's limit for dealing tokens without replacement."""
-RULED_OUT = 1e-6
-"""A probability this small, beside a weight without bound, stands for 0."""
 
 
 @dataclass(frozen=True)
@@ -95,37 +88,6 @@ def cross_validate(
     return validate_all(as_tableaux(data, given.reading), backends, given.fitting, folds, by, prior_sds, prior_means)
 
 
-def held_out_counts(data: Tableaux, folds: int, by: str, seed: int) -> list[Floats]:
-    """The frequencies that each fold holds out. The order of the tableaux has no effect on the split by input."""
-    rng, counts = np.random.default_rng(seed), data.frequencies
-    if by == "input":
-        totals = data.batch.totals(counts)
-        labels = sorted({label for label, total in zip(data.inputs, totals, strict=True) if total})
-        _check_folds(folds, len(labels), "attested inputs")
-        fold_of = dict(zip(labels, (rng.permutation(len(labels)) % folds).tolist(), strict=True))
-        own = np.array([fold_of.get(label, -1) for label in data.inputs])[data.batch.tableau_of]
-        return [counts * (own == fold) for fold in range(folds)]
-    if by != "token":
-        raise HGInteropError(f'cross-validation is by token or by input, not "{by}"')
-    if not are_counts(counts) or counts.sum() >= MOST_TOKENS:
-        raise HGInteropError(
-            f"a split by token needs whole counts that total under {MOST_TOKENS:,}. Give {named('by', 'input')}."
-        )
-    left, parts = np.rint(counts).astype(np.int64), []
-    _check_folds(folds, int(left.sum()), "observations")
-    for fold in range(folds):
-        parts.append(rng.multivariate_hypergeometric(left, int(left.sum()) // (folds - fold)))
-        left = left - parts[-1]
-    return [part.astype(float) for part in parts]
-
-
-def _check_folds(folds: int, most: int, what: str) -> None:
-    if not 2 <= folds <= min(most, MOST_FOLDS):
-        raise HGInteropError(
-            f"there must be from 2 to {min(most, MOST_FOLDS):,} folds, not {folds}: there are {most:,} {what}."
-        )
-
-
 def validate_all(
     data: Tableaux,
     backends: Sequence[Backend],
@@ -157,10 +119,9 @@ def _trials(
     spec: Specification, backends: Sequence[Backend], parts: Sequence[Floats], advance: Callable[[float], None]
 ) -> Iterator[Trial]:
     """Each model under one prior."""
-    data, options, totals = spec.sample.data, spec.options, np.zeros((len(backends), 3))
+    options, totals = spec.options, np.zeros((len(backends), 3))
     for held in parts:
-        training = replace(data, frequencies=np.maximum(data.frequencies - held, 0))
-        problem = Problem(replace(spec, data=training, sample=Sample(training, size=None)))
+        problem = holding_out(spec, held)
         for k, backend in enumerate(backends):
             totals[k] += _fold(problem, backend, held)
             advance(1)
@@ -186,7 +147,5 @@ def _fold(problem: Problem, backend: Backend, held: Floats) -> tuple[float, floa
     except NoFitError:
         return -np.inf, -np.inf, False
     logs = evaluate(backend, batch, optimum.weights).log_probabilities
-    unsure = optimum.undetermined(batch, logs, spec.attested | (batch.totals(held) == 0))
-    if optimum.runaway.any():
-        unsure |= data.overt_totals(np.exp(logs)) < RULED_OUT
-    return log_likelihood(data, logs, held), log_likelihood(data, logs, data.frequencies), bool(unsure[held > 0].any())
+    unsure = is_unsure(spec, optimum, logs, held)
+    return log_likelihood(data, logs, held), log_likelihood(data, logs, data.frequencies), unsure

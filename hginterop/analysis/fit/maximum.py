@@ -13,7 +13,7 @@ from hginterop.analysis.fit.objective import Point
 from hginterop.analysis.fit.optimum import Optimum, is_rugged, parameter_count
 from hginterop.analysis.fit.pool import Pool
 from hginterop.analysis.fit.problem import Problem
-from hginterop.analysis.fit.result import Fitted, Method, undetermined_note
+from hginterop.analysis.fit.result import MAXIMUM_LIKELIHOOD, Fitted, undetermined_note
 from hginterop.analysis.fit.search import AS_GOOD
 from hginterop.analysis.fit.specification import Specification
 from hginterop.data.arrays import Bools, Floats
@@ -23,7 +23,6 @@ from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
 from hginterop.options.fitting import FitOptions
 
-MAXIMUM_LIKELIHOOD = Method("maximum likelihood")
 SAME_WEIGHTS = 1e-3
 """How closely a second solution must match the first. Another machine may round differently."""
 MOST_RESTARTS = 5

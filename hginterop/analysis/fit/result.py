@@ -14,17 +14,18 @@ from hginterop.analysis.fit.layers import Identifiability, Intervals, Uncertaint
 from hginterop.analysis.fit.optimum import parameter_count
 from hginterop.analysis.fit.sample import Sample, apportioned
 from hginterop.analysis.fit.specification import Specification
+from hginterop.analysis.fit.temperature import fitted_temperature, validated_temperature
 from hginterop.analysis.given import Data, as_tableaux
 from hginterop.analysis.score import score_grammar, score_with
 from hginterop.data.arrays import Bools, Floats
-from hginterop.data.grammar import LOOSE, Origin
+from hginterop.data.grammar import LOOSE, Grammar, Origin
 from hginterop.data.scored import Scored, log_likelihood
 from hginterop.data.tableaux import Tableaux
 from hginterop.errors import HGInteropError, listing
 from hginterop.extending.models import Backend
 from hginterop.options.declaring import documented
 from hginterop.options.files import ReadOptions
-from hginterop.options.fitting import FitOptions
+from hginterop.options.fitting import FITTED, PREDICTION_TEMPERATURE, FitOptions
 from hginterop.options.naming import named
 
 if TYPE_CHECKING:
@@ -44,6 +45,9 @@ class Method:
     """It follows "fitted by"."""
     settings: Mapping[str, str | float] = field(default_factory=dict)
     """The estimator's own, such as a learning rate."""
+
+
+MAXIMUM_LIKELIHOOD = Method("maximum likelihood")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -216,15 +220,20 @@ class Fitted(Scored):
         return pd.DataFrame(columns, index=pd.Index(self.data.constraints, name="constraint"))
 
     @documented(ReadOptions)
-    def predict(self, data: Data, temperature: float = 1.0, **reading: Any) -> Scored:
-        """The probabilities of new tableaux or a file, flagging those that differ between equally good fits."""
+    def predict(self, data: Data, temperature: float | str | None = None, **reading: Any) -> Scored:
+        """The probabilities of new tableaux or a file, flagging those that differ between equally good fits.
+
+        `temperature` is a number, "fit" for the best on those tableaux, or "cross-validate" for the best on held-out
+        training inputs. The result has it as `origin.temperature`.
+        """
+        temperature = PREDICTION_TEMPERATURE.parse(temperature)
         data = as_tableaux(data, ReadOptions.of(reading))
         order, ours = self._columns_of(data), self.data.constraints
         left_out = [name for name, k in zip(data.constraints, order, strict=True) if ours[k] in self.left_out]
         origin = Origin("fit", self.data.source.name if self.data.source else "other tableaux")
         plain = scored = score_with(data, self.backend, self.weights[order], origin, left_out=left_out)
-        if temperature != 1:
-            scored = score_grammar(data, self.backend, replace(plain.grammar(), temperature=temperature))
+        if temperature not in (None, 1):
+            scored = score_grammar(data, self.backend, self._at_temperature(plain, temperature))
         if self.identifiability is None:
             return replace(scored, fitted=True)
         marks = np.zeros((len(data.candidates), len(ours)))
@@ -239,6 +248,19 @@ class Fitted(Scored):
             statuses=tuple(self.statuses[k] for k in order) if self.statuses else (),
             notes=(*scored.notes, *undetermined_note(scored, flags, "the new")),
         )
+
+    def _at_temperature(self, plain: Scored, temperature: float | str) -> Grammar:
+        """The grammar of a prediction, with a temperature that is given, or else chosen now."""
+        grammar = plain.grammar()
+        if not isinstance(temperature, str):
+            return replace(grammar, temperature=temperature)
+        if temperature == FITTED:
+            best, notes = fitted_temperature(plain.data, self.backend, grammar)
+        elif self.method == MAXIMUM_LIKELIHOOD:
+            best, notes = validated_temperature(self.spec, self.backend, self.grammar())
+        else:
+            raise HGInteropError(f"a temperature can't be cross-validated for weights fitted by {self.method.name}")
+        return replace(grammar, temperature=best, notes=tuple(notes))
 
     def _columns_of(self, new: Tableaux) -> list[int]:
         """For each constraint of the new tableaux, its place among the fitted ones."""

@@ -12,6 +12,7 @@ import numpy as np
 from hginterop.analysis.fit.fitting import Fits, Fitted
 from hginterop.data.arrays import Floats
 from hginterop.data.document import Block, Cell, Chart, Column, Report, Section, Series, Table
+from hginterop.data.scored import Scored
 from hginterop.errors import listing
 from hginterop.options.naming import named
 from hginterop.report.build.charts import dodged
@@ -27,6 +28,7 @@ LOOSE = (
     "Don't report it as an estimate."
 )
 LOOSE_VALUES = "A value in brackets is just one choice among equally good ones. Don't report it as an estimate."
+GAP = "The gap is between an observed proportion and its prediction."
 CENTRED = "Only differences between the values matter. They are given with a mean of 0."
 
 
@@ -48,11 +50,15 @@ def _differ(fitted: Sequence[Fitted], setting: Callable[[Fitted], object]) -> bo
     return len(set(map(setting, fitted))) > 1
 
 
-def _predicted_and_observed(fitted: Fitted) -> Floats:
+def _predicted_and_observed(fitted: Scored) -> Floats:
     """One row for each overt form of an attested tableau."""
     data = fitted.data
     counted = (data.outcomes == np.arange(len(data.outcomes))) & ~np.isnan(data.observed)
     return np.asarray(np.column_stack([fitted.overt_probabilities, data.observed])[counted])
+
+
+def mean_gap(scored: Scored) -> float:
+    return float(np.abs(np.diff(_predicted_and_observed(scored))).mean())
 
 
 def rough(fitted: Sequence[Fitted]) -> Iterator[str]:
@@ -87,11 +93,11 @@ def _statistics(fitted: Sequence[Fitted]) -> Table:
             Column("AICc", [one.aicc for one in fitted], 2),
             Column("BIC", [one.bic for one in fitted], 2),
         ]
-    gaps = [float(np.abs(np.diff(_predicted_and_observed(one))).mean()) for one in fitted]
+    gaps = [mean_gap(one) for one in fitted]
     notes = [*_each(fitted, _size_note), *_caveats(fitted), *rough(fitted)]
     if not all(np.array_equal(one.sample.data.frequencies, fitted[0].sample.data.frequencies) for one in fitted):
         notes.append("These fits count the observations differently, so their statistics can't be compared.")
-    notes.append("The gap is between an observed proportion and its prediction.")
+    notes.append(GAP)
     return Table("", [*columns, Column("Mean gap", gaps, 3)], notes)
 
 
@@ -166,14 +172,17 @@ def _weights(fitted: Fitted) -> Table:
     return Table(fitted.title, columns, notes)
 
 
-def _charts(fitted: Sequence[Fitted]) -> Iterator[Chart]:
+def agreement_chart(scored: Sequence[Scored], title: str = "Observed against predicted") -> Chart:
     series = []
-    for one in fitted:
+    for one in scored:
         # As complex numbers the points sort in one pass, far quicker than as rows.
         points = np.unique(np.round(_predicted_and_observed(one), 3) @ [1, 1j])
         points = points[:: 1 + len(points) // MOST_POINTS]
         series.append(Series(one.title, points.real.tolist(), points.imag.tolist()))
-    yield Chart("observed-predicted", "Observed against predicted", "Predicted", "Observed", series, diagonal=True)
+    return Chart("observed-predicted", title, "Predicted", "Observed", series, diagonal=True)
+
+
+def _weight_charts(fitted: Sequence[Fitted]) -> Iterator[Chart]:
     shown = np.flatnonzero(~np.all([one.loose for one in fitted], axis=0))[:MOST_WEIGHTS]
     if not len(shown):
         return
@@ -253,13 +262,16 @@ def _own_settings(fitted: Sequence[Fitted]) -> dict[str, dict[str, Any]]:
     return {one.model: {name: setting(one) for name, setting in varied.items()} for one in fitted}
 
 
-def fit_report(fits: Fits) -> Report:
+def fit_report(fits: Fits, *, agreement: bool = True) -> Report:
+    """Without `agreement`, there is no chart of observed against predicted."""
     fitted, reasons, own = fits.fitted, [failure.reason for failure in fits.no_fit], _own_settings(fits.fitted)
     blocks: list[Block] = [_statistics(fitted), *reasons, *map(_weights, fitted), "\n".join(settings_lines(fitted))]
+    if agreement:
+        blocks.append(agreement_chart(fitted))
     return Report(
         fits.data,
         fitted,
-        [Section("Fit", [*blocks, *_charts(fitted)])],
+        [Section("Fit", [*blocks, *_weight_charts(fitted)])],
         {
             "models": {one.model: figures(one) | own[one.model] for one in fitted},
             "no_fit": {failure.model: failure.reason for failure in fits.no_fit},
