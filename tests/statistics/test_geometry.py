@@ -72,6 +72,7 @@ def test_a_direction_inside_or_a_proof_that_there_is_none():
     assert (direction.tolist(), shares.tolist()) == ([0] * 3, [0] * 4)
 
 
+@pytest.mark.usefixtures("solver")
 @pytest.mark.parametrize("size", [1, 1e-8, 1e8])
 def test_the_shortest_vector_that_clears_some_hurdles(size):
     rng, outcomes = np.random.default_rng(1), set()

@@ -135,3 +135,10 @@ def test_only_the_precise_weights_of_a_large_file_take_the_shortcut(size, method
     data = tableaux([marks, [np.zeros(12), 5 * np.eye(12)[-1]]], [[50] * size, [30, 10]])
     assert hginterop.fit(data, negative_weights=True).interval_methods == (method,) * 11 + ("profile",)
     assert hginterop.fit(data, intervals="profile").interval_methods == ("profile",) * 12
+
+
+def test_a_weight_without_bound_keeps_its_lower_end_and_its_test_when_there_are_several_starts():
+    """Once the loser has vanished, the first weight changes nothing, so a start at 0 stays there."""
+    result = hginterop.compare(contests([[1, 0], [0, 1]], [[10, 0], [30, 10]]), "post-nhg")
+    assert result.sets[0].fitted[0].intervals[0] == approx([norm.ppf(math.exp(-DROP / 10)), math.inf], abs=1e-3)
+    assert result.tests["post-nhg"][0].statistic == approx(2 * 10 * math.log(2), abs=1e-3)

@@ -98,7 +98,8 @@ def shortest(rows: Floats, least: Floats) -> Floats | None:
     if np.linalg.norm(residual) < ZERO:
         return None
     # The rows that bind give z again, without the cancellation that the residual suffers when z is long.
-    found: Floats = np.asarray(np.linalg.lstsq(rows[shares > 0], least[shares > 0], rcond=ZERO)[0])
+    binding = shares > ZERO * shares.max()
+    found: Floats = np.asarray(np.linalg.lstsq(rows[binding], least[binding], rcond=ZERO)[0])
     return found if (rows @ found >= least - 1e-7 * (size + np.abs(found).max())).all() else None
 
 

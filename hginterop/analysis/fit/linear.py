@@ -4,13 +4,15 @@ Once the vanishing candidates are set aside, equally good weights give the same 
 tableau. So they form a polyhedron: a flat through one of them, cut by the bounds.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from hginterop.analysis.fit.bounds import Domain
 from hginterop.analysis.fit.cones import ZERO, Cone, linked, unit_rows
-from hginterop.analysis.fit.newton import maximise
+from hginterop.analysis.fit.newton import Peak, maximise
 from hginterop.analysis.fit.objective import Likelihood, Surface
 from hginterop.analysis.fit.optimum import (
     ConvergenceError,
@@ -93,6 +95,12 @@ class LinearOptimum(Optimum):
     @property
     def unbounded(self) -> Ints:
         return self.separation.unbounded
+
+    @property
+    def visited(self) -> Sequence[Peak]:
+        """A peak of the limiting surface is reached only as the unbounded weights go to their limits."""
+        limits = np.copysign(np.inf, self.unbounded)
+        return [replace(peak, weights=np.where(self.unbounded, limits, peak.weights)) for peak in super().visited]
 
     @property
     def runaway(self) -> Bools:
