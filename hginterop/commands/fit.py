@@ -80,7 +80,7 @@ def _to_predict(request: Request) -> Tableaux | None:
     if not file and sheet and source and source.path:
         file = source.name
     if file:
-        return read_file(file, ReadOptions(sheet=sheet))
+        return read_file(file, ReadOptions(sheet=sheet, fitted_constraints=request.data.constraints))
     if sheet or request["temperature"] not in (None, 1):
         what = "a sheet to predict needs its file" if sheet else "a temperature acts only in prediction"
         raise HGInteropError(f"{what}. Add {named('predict', 'FILE')}.")

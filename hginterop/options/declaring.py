@@ -105,7 +105,7 @@ class Options:
 
 @cache
 def _declared(heading: str, own_fields: tuple[Field[Any], ...]) -> tuple[Option, ...]:
-    return tuple(replace(own.metadata["option"], name=own.name, group=heading) for own in own_fields)
+    return tuple(replace(own.metadata["option"], name=own.name, group=heading) for own in own_fields if own.metadata)
 
 
 def check_known(names: Iterable[str], options: Iterable[Option]) -> None:

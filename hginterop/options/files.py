@@ -1,6 +1,6 @@
 """The options for reading and writing files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hginterop.options import kinds
 from hginterop.options.declaring import Option, Options, option
@@ -49,6 +49,8 @@ class ReadOptions(Options):
     distribution: str | None = option(
         None, "which of several distributions in a Praat Collection to use, by name or number", placeholder="NAME"
     )
+    fitted_constraints: tuple[str, ...] = field(default=(), compare=False)
+    """Not a keyword: in tableaux to be predicted, a column with one of these names is a constraint."""
 
 
 @dataclass(frozen=True)

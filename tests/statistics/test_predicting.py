@@ -11,6 +11,7 @@ from scipy.stats import chi2, chisquare, norm
 import hginterop
 from hginterop import HGInteropError
 from tests.statistics.samples import contests, tableaux
+from tests.support import run
 
 TRAINING = contests([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 1]], [[30, 10], [20, 10], [50, 10]])
 """A is ln 3, B is ln 2, and C + D is ln 5."""
@@ -99,3 +100,17 @@ def test_a_fits_sample_size_is_shared_out_by_the_largest_remainders(options, tot
     """Of 10, the tableaux have 5.2, 2.7 and 2.1; of 11, they have 5.72, 2.97 and 2.31."""
     drawn = hginterop.simulate(hginterop.fit(contests([[1]] * 3, [[0.4, 0.12], [0.2, 0.07], [0.1, 0.11]]), **options))
     assert drawn.batch.totals(drawn.frequencies).tolist() == totals
+
+
+@pytest.mark.parametrize("marks", [(1, 1, 2, 2, 3, 3), (10.5, 20.25, 30.5, 17.5, 12.5, 40)])
+def test_a_fitted_constraint_is_no_covariate_in_the_new_tableaux(tmp_path, marks):
+    """Read on its own, the file's second column would be set aside."""
+    training, wugs = tmp_path / "training.csv", tmp_path / "wugs.csv"
+    header = "Input,Candidate,Frequency,Max,Size\n"
+    training.write_text(header + "a,x,30,0,0\n,y,10,1,0\nb,x,20,0,0\n,y,10,0,1\n")
+    wugs.write_text(header + "".join(f"in{k // 2},c{k},5,{k % 2},{mark}\n" for k, mark in enumerate(marks)))
+    expected = expit(math.log(3) + math.log(2) * np.diff(marks)[::2])
+    assert hginterop.read(wugs).constraints == ("Max",)
+    assert hginterop.fit(training, "maxent").predict(wugs).probabilities[::2] == approx(expected, rel=1e-5)
+    model = run("fit", training, "--model", "maxent", "--predict", wugs, "--json").json["models"]["maxent"]
+    assert np.ravel(model["probabilities"])[::2] == approx(expected, rel=1e-5)

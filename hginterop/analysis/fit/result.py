@@ -227,7 +227,7 @@ class Fitted(Scored):
         training inputs. The result has it as `origin.temperature`.
         """
         temperature = PREDICTION_TEMPERATURE.parse(temperature)
-        data = as_tableaux(data, ReadOptions.of(reading))
+        data = as_tableaux(data, replace(ReadOptions.of(reading), fitted_constraints=self.data.constraints))
         order, ours = self._columns_of(data), self.data.constraints
         left_out = [name for name, k in zip(data.constraints, order, strict=True) if ours[k] in self.left_out]
         origin = Origin("fit", self.data.source.name if self.data.source else "other tableaux")

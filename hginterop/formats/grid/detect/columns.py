@@ -113,7 +113,8 @@ def _constraints(table: Survey, free: list[int]) -> None:
         if table.given.get(column) == "constraint":
             table.verdicts[column] = given("constraint")
         elif table.stored.get(column) == "constraint":
-            table.verdicts[column] = Verdict("constraint", "stored", STORED)
+            fitted = table.headings[column] in table.options.fitted_constraints
+            table.verdicts[column] = Verdict("constraint", "stored", "it was fitted" if fitted else STORED)
         elif not table.filled[column] and not table.headings[column]:
             table.verdicts[column], gap = EMPTY, bool(table.constraints)
             continue

@@ -35,9 +35,8 @@ class Survey:
         self.grid, self.header, self.body, self.groups, self.options = grid, header, body, groups, options
         self.headings, self.keys, self.weights_row = header.headings, header.keys, weights_row
         later = list(enumerate(header.headings))[header.edge + 1 :]
-        self.stored = {
-            c: grid.roles[text] for c, text in later if text in grid.roles and self.headings.count(text) == 1
-        }
+        known = {**grid.roles, **dict.fromkeys(options.fitted_constraints, "constraint")}
+        self.stored = {c: known[text] for c, text in later if text in known and self.headings.count(text) == 1}
         self.given = column_roles(grid, options, header.headings)
         self.reader = Numbers(grid, None)
         rows = np.zeros(grid.height, bool)
