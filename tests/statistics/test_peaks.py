@@ -12,6 +12,7 @@ from scipy.stats import chi2
 import hginterop
 from tests.statistics import peers
 from tests.statistics.samples import FOLDER, tableaux
+from tests.support import corpus_file
 
 DROP = chi2.ppf(0.95, 1) / 2
 DATA = hginterop.read(FOLDER / "two-peaks.txt")
@@ -69,3 +70,9 @@ def test_a_weight_that_is_far_larger_than_it_need_be_is_still_needed():
     fit, height = hginterop.fit(tableaux(marks, counts)), peers.maxent_height(marks, counts)
     assert fit.weights[0] > 1000
     assert fit.intervals[0] == approx([brentq(lambda w: height([w]) + DROP, 0, 50), math.inf], abs=0.01)
+
+
+def test_a_constraint_that_a_large_language_needs_has_an_interval_clear_of_zero():
+    """With NonFinal at 0, the best log-likelihood is about -48, against 0. Its weight is given as over 100."""
+    frame = hginterop.fit(corpus_file("ts100.csv")).weights_frame()
+    assert 0 < frame.low["NonFinal"] < frame.weight["NonFinal"] / 2

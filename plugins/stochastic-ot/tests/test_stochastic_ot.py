@@ -103,3 +103,22 @@ def test_the_report_names_the_reference():
 def test_a_perfect_ranking_meets_an_anchor_or_a_bound(options):
     data = hginterop.read([[[0, 1], [1, 0]]], frequencies=[[1, 0]], constraints=["A", "B"])
     assert hginterop.fit(data, "stochastic-ot", **options).weights == pytest.approx([500 + 8 * np.sqrt(2), 500])
+
+
+def test_an_interval_takes_in_a_second_way_to_rank():
+    """The third constraint's own ridge ends near -1.1, but the fourth can take over its work."""
+    differences = np.array(
+        [
+            [-1, -1, 0, 0, 1],
+            [1, 0, 0, 0, -1],
+            [1, -1, -1, 0, -1],
+            [0, 0, -1, -1, 1],
+            [1, 1, 1, 0, -1],
+            [-1, 1, -1, 0, -1],
+        ]
+    )
+    marks = list(np.stack([np.maximum(-differences, 0), np.maximum(differences, 0)], axis=1))
+    data = hginterop.read(marks, frequencies=[[wins, 60 - wins] for wins in (12, 46, 26, 41, 53, 23)])
+    fitted, bounds = hginterop.fit(data, "stochastic-ot"), [(-9, 9), (-9, 9), (-30, -30), (-9, 9), (0, 0)]
+    assert fitted.log_likelihood - peers.peak(pairs_height(data), bounds, np.zeros(5))[1] < 1.92
+    assert fitted.intervals[2, 0] == -np.inf
