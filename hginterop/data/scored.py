@@ -19,12 +19,18 @@ MOST_DIGITS = 6
 UNSTATED_DIGITS = 4
 
 
+def outcome_logs(data: Tableaux, logs: Floats) -> Floats:
+    """ln P of each overt form, summed over its parses, on the row that holds its frequency. Other rows get -inf."""
+    if data.overt is None:
+        return logs
+    summed = np.full(len(logs), -np.inf)
+    np.logaddexp.at(summed, data.outcomes, logs)
+    return summed
+
+
 def log_likelihood(data: Tableaux, logs: Floats, frequencies: Floats) -> float:
     """Σ frequency · ln P, where an overt form's P is the sum over its parses."""
-    if data.overt is not None:
-        logs, parses = np.full(len(logs), -np.inf), logs
-        np.logaddexp.at(logs, data.outcomes, parses)
-    return float(frequencies[frequencies > 0] @ logs[frequencies > 0])
+    return float(frequencies[frequencies > 0] @ outcome_logs(data, logs)[frequencies > 0])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

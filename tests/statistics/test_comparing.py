@@ -1,4 +1,4 @@
-"""Information criteria across fits, the verdict on them, and the likelihood-ratio test of each constraint."""
+"""Information criteria across fits, and the likelihood-ratio test of each constraint."""
 
 import math
 from dataclasses import replace
@@ -56,34 +56,8 @@ def test_models_agree_with_r():
         assert frame.aic.tolist() == approx(aic)
         assert frame.akaike_weight.tolist() == approx(softmax(-aic / 2), abs=1e-6)
         assert frame.constraints.tolist() == [""] * 3
-        assert result.conclusion == "The data don't choose among Normal MaxEnt, MaxEnt: their AICs are within 2."
+        assert result.conclusion.startswith("The data don't choose among Normal MaxEnt, MaxEnt")
         assert repr(result) == f"<Comparison: {result.conclusion}>"
-
-
-@pytest.mark.parametrize(
-    ("wins", "verdict"),
-    [
-        (59, "don't choose"),
-        (60, "lean towards"),
-        (62, "lean towards"),
-        (63, "favour"),
-        (67, "favour"),
-        (68, "strongly favour"),
-    ],
-)
-def test_the_verdict_follows_the_gap_in_aic(wins, verdict):
-    """The gaps are 1.3, 2.03, 3.8, 4.8, 9.8 and 11.3."""
-    gap = 2 * (peers.saturated([wins, 100 - wins]) - 100 * math.log(0.5)) - 2
-    said = hginterop.compare(contests([[1]], [[wins, 100 - wins]]), "maxent", without=["A"]).conclusion
-    assert said.startswith(f"The data {verdict} ")
-    if gap > 2:
-        assert said.endswith(f" MaxEnt (all constraints): its AIC is {gap:.1f} below that of MaxEnt (without A).")
-
-
-def test_the_verdict_is_against_the_runner_up():
-    data = contests([[1, 0], [0, 1]], [[60, 40], [90, 10]])
-    said = hginterop.compare(data, "maxent", without=["B", "A", ["A", "B"]]).conclusion
-    assert said == "The data lean towards MaxEnt (all constraints): its AIC is 2.0 below that of MaxEnt (without A)."
 
 
 def test_one_fit_or_no_sample_size_gives_no_verdict():

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import PureWindowsPath
@@ -14,9 +14,12 @@ import numpy as np
 from hginterop.analysis.backends import Model
 from hginterop.analysis.compare.constraint_tests import ConstraintTest, constraint_tests, obstacle
 from hginterop.analysis.compare.cross_validation import Validation, validate_all
+from hginterop.analysis.compare.leads import Lead, lead
+from hginterop.analysis.compare.misfit import Misfit, misfit
+from hginterop.analysis.compare.verdict import misfit_verdict, verdict
 from hginterop.analysis.fit.fitting import Fits, fit_each
 from hginterop.analysis.fit.optimum import NoFitError
-from hginterop.analysis.fit.result import LEVEL_AIC, Fitted
+from hginterop.analysis.fit.result import Fitted
 from hginterop.analysis.fit.specification import Specification
 from hginterop.analysis.given import Data, as_tableaux
 from hginterop.analysis.keywords import Keywords
@@ -34,8 +37,7 @@ from hginterop.progress import task, tell
 if TYPE_CHECKING:
     import pandas as pd
 
-STRENGTHS = ((10, "strongly favour"), (4, "favour"))
-"""The usual rules of thumb for a lead in AIC."""
+LEAD_KEYS = ("behind", "behind_se", "behind_p", "nested_df")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,8 @@ class Entry:
     delta_aic: float
     delta_bic: float
     akaike_weight: float
+    lead: Lead | None
+    """The best fit's over this one."""
 
     @property
     def label(self) -> str:
@@ -167,13 +171,27 @@ def _labels(specs: Sequence[Specification]) -> list[str]:
     return [", ".join(aspect[k] for aspect in varied) for k in range(len(specs))]
 
 
+def _apart(labelled: Sequence[tuple[str, Fitted]]) -> list[tuple[str, Fitted]]:
+    """Fits that would have one name, as those under different bounds would, get their places in the list."""
+    uses = Counter((label, one.title) for label, one in labelled)
+    return [
+        (", ".join(filter(None, [label, f"fit {number}"])) if uses[label, one.title] > 1 else label, one)
+        for number, (label, one) in enumerate(labelled, 1)
+    ]
+
+
 def _entries(labelled: Sequence[tuple[str, Fitted]]) -> list[Entry]:
     """The Akaike weight is exp(-ΔAIC/2), as a share of the sum of those."""
     aic, bic = np.array([(one.aic, one.bic) for _, one in labelled]).T
     odds = np.exp((aic.min() - aic) / 2)
-    figures = np.column_stack([aic - aic.min(), bic - bic.min(), odds / odds.sum()]).tolist()
-    entries = [Entry(*pair, *own) for pair, own in zip(labelled, figures, strict=True)]
-    return sorted(entries, key=lambda e: -e.fitted.log_likelihood if math.isnan(e.delta_aic) else e.delta_aic)
+    order = np.argsort([-one.log_likelihood for _, one in labelled] if np.isnan(aic).any() else aic, kind="stable")
+    best = labelled[order[0]][1]
+    entries: list[Entry] = []
+    for k in order.tolist():
+        (label, one), share = labelled[k], float(odds[k] / odds.sum())
+        behind = lead(best, one) if entries else None
+        entries.append(Entry(label, one, float(aic[k] - aic.min()), float(bic[k] - bic.min()), share, behind))
+    return entries
 
 
 class Comparison:
@@ -187,7 +205,7 @@ class Comparison:
         labelled = [(label, one) for label, fits in zip(self.labels, sets, strict=True) for one in fits.fitted]
         if not labelled:
             raise NoFitError(" ".join(self.notes), sets[0].no_fit[0].rows)
-        self.entries = _entries(labelled)
+        self.entries = _entries(_apart(labelled))
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.conclusion}>"
@@ -198,9 +216,21 @@ class Comparison:
         return self.entries[0].fitted
 
     @cached_property
+    def misfit(self) -> Misfit | None:
+        """The test of the best fit's deviance, where the counts support one."""
+        return misfit(self.best)
+
+    @property
+    def tested_set(self) -> int:
+        """The place of the first constraint set from the best fit's file."""
+        data = next(fits.data for fits in self.sets if self.best in fits.fitted)
+        return next(k for k, fits in enumerate(self.sets) if fits.data is data)
+
+    @cached_property
     def tests(self) -> dict[str, list[ConstraintTest]]:
-        """For each model of the first constraint set, a likelihood-ratio test of each constraint."""
-        fitted = [one for fits in self.sets if fits.spec is self.sets[0].spec for one in fits.fitted]
+        """For each model of `tested_set`, a likelihood-ratio test of each constraint."""
+        spec = self.sets[self.tested_set].spec
+        fitted = [one for fits in self.sets if fits.spec is spec for one in fits.fitted]
         fitted = [one for one in fitted if self.tested and obstacle(one) is None]
         with task("Testing the constraints", sum(len(one.weights) for one in fitted)) as advance:
             return {one.model: constraint_tests(one, advance) for one in fitted}
@@ -217,13 +247,12 @@ class Comparison:
     def conclusion(self) -> str:
         best, *rest = self.entries
         if not rest:
-            return f"There is only one fit, {best.label}, so nothing to compare it with."
-        if self.sample.size is None:
-            return f"{best.label} has the highest likelihood, but without a sample size its lead can't be judged."
-        if close := [entry.label for entry in rest if entry.delta_aic < LEVEL_AIC]:
-            return f"The data don't choose among {listing([best.label, *close])}: their AICs are within {LEVEL_AIC}."
-        strength = next((words for lead, words in STRENGTHS if rest[0].delta_aic > lead), "lean towards")
-        return f"The data {strength} {best.label}: its AIC is {rest[0].delta_aic:.1f} below that of {rest[0].label}."
+            said = f"There is only one fit, {best.label}, so nothing to compare it with."
+        elif self.sample.size is None:
+            said = f"{best.label} has the highest likelihood, but without a sample size its lead can't be judged."
+        else:
+            said = verdict(best.label, {entry.label: entry.lead for entry in rest if entry.lead})
+        return " ".join([said, *misfit_verdict(best.label, self.misfit)])
 
     def rows(self) -> list[dict[str, Any]]:
         names = ("log_likelihood", "deviance", "parameters", "aic", "aicc", "bic")
@@ -231,6 +260,7 @@ class Comparison:
             {"model": e.fitted.model, "constraints": e.constraints}
             | {name: getattr(e.fitted, name) for name in names}
             | {"delta_aic": e.delta_aic, "delta_bic": e.delta_bic, "akaike_weight": e.akaike_weight}
+            | dict(zip(LEAD_KEYS, astuple(e.lead) if e.lead else [math.nan] * 3 + [None], strict=True))
             for e in self.entries
         ]
 

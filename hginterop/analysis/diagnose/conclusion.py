@@ -22,8 +22,12 @@ def p_text(p: float) -> str:
     return f"{p:.4f}" if abs(p - ALPHA) < 0.0005 else f"{p:#.2g}"
 
 
+def p_equals(p: float) -> str:
+    return f"p {'' if p < LEAST_P else '= '}{p_text(p)}"
+
+
 def _cited(test: Test) -> str:
-    return f"G² = {test.statistic:.2f}, df = {test.df}, p {'' if test.p < LEAST_P else '= '}{p_text(test.p)}"
+    return f"G² = {test.statistic:.2f}, df = {test.df}, {p_equals(test.p)}"
 
 
 def _names(titles: Sequence[str], joiner: str = "and") -> str:

@@ -49,8 +49,23 @@ def _table(result: Comparison) -> Table:
     columns += [Column(title, [row[key] for row in rows], digits) for key, (title, digits) in shown.items()]
     notes = [*result.sample.caveats, *rough([entry.fitted for entry in result.entries])]
     if any(fits.spec.prior.applies.any() for fits in result.sets):
-        notes.append(f"AIC and BIC make no allowance for a prior. Cross-validation ({named('folds', 5)}) does.")
+        notes.append("AIC and BIC make no allowance for a prior.")
     return Table("", columns, notes)
+
+
+def _leads(result: Comparison) -> Iterator[Table]:
+    best, *rest = result.entries
+    leads = [entry.lead for entry in rest if entry.lead]
+    if not leads or any(math.isnan(own.p) for own in leads):
+        return
+    columns = [
+        Column("Over", [entry.label for entry in rest]),
+        Column("Log-likelihood", [own.difference for own in leads], 2),
+        Column("SE", [own.standard_error for own in leads], 2),
+        Column("p", [p_text(own.p) for own in leads], 2),
+        Column("Test", ["Vuong's" if own.df is None else f"likelihood ratio, df = {own.df}" for own in leads]),
+    ]
+    yield Table(f"The lead of {best.label}", columns, [])
 
 
 def _untested(fitted: Sequence[Fitted]) -> list[str]:
@@ -59,12 +74,12 @@ def _untested(fitted: Sequence[Fitted]) -> list[str]:
 
 
 def _tests(result: Comparison) -> Iterator[Block]:
-    first = result.sets[0]
-    yield from _untested(first.fitted)
+    tested, label = result.sets[result.tested_set], result.labels[result.tested_set]
+    yield from _untested(tested.fitted)
     if not result.tests:
         return
     titles = {entry.fitted.model: entry.fitted.title for entry in result.entries}
-    columns = [Column("Constraint", first.data.constraints)]
+    columns = [Column("Constraint", tested.data.constraints)]
     for model, tests in result.tests.items():
         columns.append(Column(f"{titles[model]} G²", [test.statistic for test in tests], 2))
         columns.append(Column("p", [None if math.isnan(test.p) else p_text(test.p) for test in tests], 2))
@@ -72,7 +87,7 @@ def _tests(result: Comparison) -> Iterator[Block]:
     remarks = ["; ".join(dict.fromkeys(test.remark for test in row if test.remark)) for row in by_constraint]
     if any(remarks):
         columns.append(Column("Remark", remarks))
-    title = "Tests of the constraints" + (f": {result.labels[0]}" if result.labels[0] else "")
+    title = "Tests of the constraints" + (f": {label}" if label else "")
     yield Table(title, columns, [f"{_nulls(result)} {TESTS}", *result.sample.caveats])
 
 
@@ -147,13 +162,14 @@ def comparison_report(result: Comparison) -> Report:
         if fits.data is first.data and fits.spec.left_out == first.spec.left_out:
             by_model |= {one.model: one for one in fits.fitted if one.model not in by_model}
     base = fit_report(Fits(first.spec, list(by_model.values()), first.no_fit))
-    blocks: list[Block] = [_table(result), result.conclusion, *result.notes]
+    blocks: list[Block] = [result.conclusion, _table(result), *_leads(result), *result.notes]
     if result.tested:
         blocks += _tests(result)
     blocks += map(_validation, validations, result.labels)
     figures = {
         "comparison": result.rows(),
         "conclusion": result.conclusion,
+        "misfit": vars(result.misfit) if result.misfit else None,
         "constraint_tests": {model: list(map(vars, tests)) for model, tests in result.tests.items()},
         "cross_validation": [
             {"constraints": label, **_validation_figures(own)}

@@ -1,0 +1,117 @@
+"""How far one fit is ahead of another, and whether that could be chance.
+
+Where one fit is the other with some weights at 0, the test is the likelihood ratio. Otherwise it is Vuong's (1989): the
+difference in log-likelihood is a sum over the observations, whose spread gives its standard error.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaincc
+
+from hginterop.analysis.compare.constraint_tests import NO_LOSS, obstacle
+from hginterop.analysis.evaluate import evaluate
+from hginterop.analysis.fit.result import Fitted
+from hginterop.data.arrays import Floats, Ints
+from hginterop.data.scored import outcome_logs
+
+SAME_PROBABILITY = 1e-6
+"""Beyond the errors that two results state."""
+
+
+@dataclass(frozen=True)
+class Lead:
+    difference: float
+    """In log-likelihood. It is negative if the leader is ahead only for its fewer parameters."""
+    standard_error: float
+    p: float
+    """NaN under a prior, and without a sample size."""
+    df: int | None = None
+    """That of the likelihood-ratio test, if the fits are nested."""
+
+
+def lead(first: Fitted, second: Fitted) -> Lead:
+    """Of the first over the second, which has the same observations and no lower an AIC."""
+    difference = first.log_likelihood - second.log_likelihood
+    if first.sample.size is None:
+        return Lead(difference, math.nan, math.nan)
+    error = _standard_error(first, second)
+    if first.spec.prior.applies.any() or second.spec.prior.applies.any():
+        return Lead(difference, error, math.nan)
+    larger, smaller = (first, second) if first.parameters > second.parameters else (second, first)
+    if (added := _added(larger, smaller)) is not None:
+        df, gain = larger.parameters - smaller.parameters, larger.log_likelihood - smaller.log_likelihood
+        bounded = bool(((larger.domain.lower[added] == 0) | (larger.domain.upper[added] == 0)).all())
+        return Lead(difference, error, _nested_p(gain, df, bounded=bounded), df)
+    # A lead that is due to more parameters, or only to fewer, is no evidence. Nor is one within the numerical error.
+    slack = NO_LOSS + np.nansum([first.log_likelihood_error, second.log_likelihood_error])
+    earned = min(difference, (second.aic - first.aic) / 2) - slack
+    return Lead(difference, error, math.erfc(earned / max(error, NO_LOSS) / math.sqrt(2)) if earned > 0 else 1.0)
+
+
+def _attested(fitted: Fitted) -> Ints:
+    """The rows with observations, in an order that depends on their labels and counts but not on the file's layout."""
+    data = fitted.sample.data
+    forms, counts, rows = data.overt or data.candidates, data.frequencies.tolist(), np.flatnonzero(data.frequencies)
+    tableaux: dict[int, list[tuple[str, str, int]]] = {}
+    for row, t in zip(rows.tolist(), data.batch.tableau_of[rows].tolist(), strict=True):
+        tableaux.setdefault(t, []).append((forms[row], f"{counts[row]:.9g}", row))
+    order = sorted(tableaux, key=lambda t: (data.inputs[t], sorted(cell[:2] for cell in tableaux[t])))
+    return np.array([row for t in order for _, _, row in sorted(tableaux[t])])
+
+
+def _observed_logs(fitted: Fitted, logs: Floats, rows: Ints) -> Floats:
+    return outcome_logs(fitted.data, logs)[rows]
+
+
+def _paired_rows(first: Fitted, second: Fitted) -> tuple[Ints, Ints]:
+    if first.data is second.data:
+        rows = np.flatnonzero(first.sample.data.frequencies)
+        return rows, rows
+    return _attested(first), _attested(second)
+
+
+def _standard_error(first: Fitted, second: Fitted) -> float:
+    ours, theirs = _paired_rows(first, second)
+    counts = first.sample.data.frequencies[ours]
+    with np.errstate(invalid="ignore"):
+        gaps = _observed_logs(first, first.log_probabilities, ours)
+        gaps = gaps - _observed_logs(second, second.log_probabilities, theirs)
+        return math.sqrt(counts @ (gaps - np.average(gaps, weights=counts)) ** 2)
+
+
+def _added(larger: Fitted, smaller: Fitted) -> Ints | None:
+    """The columns that the larger fit adds, if with those at 0 and the smaller one's weights it predicts the same.
+
+    That is tried, not assumed: under NHG a constraint with a weight of 0 still adds noise.
+    """
+    if larger.parameters == smaller.parameters or larger.model != smaller.model:
+        return None
+    if obstacle(larger) or obstacle(smaller):
+        return None
+    kept = {name: k for k, name in enumerate(smaller.data.constraints) if name not in smaller.left_out}
+    names = larger.data.constraints
+    weights = np.array([smaller.weights[kept[name]] if name in kept else 0.0 for name in names])
+    if (larger.domain.clip(weights) != weights).any():
+        return None
+    ours, theirs = _paired_rows(larger, smaller)
+    logs = evaluate(larger.backend, larger.data.batch_without(larger.left_out), weights).log_probabilities
+    found = np.exp(_observed_logs(larger, logs, ours))
+    wanted = np.exp(_observed_logs(smaller, smaller.log_probabilities, theirs))
+    slack = SAME_PROBABILITY + (0 if smaller.error is None else 2 * smaller.error.max())
+    if np.abs(found - wanted).max() > slack:
+        return None
+    fitted_there = [name in kept and smaller.domain.free[kept[name]] for name in names]
+    added = np.flatnonzero(larger.domain.free & ~np.array(fitted_there))
+    return added if len(added) and not weights[added].any() else None
+
+
+def _nested_p(gain: float, df: int, *, bounded: bool) -> float:
+    """Where 0 bounds every added weight, this is Kodde & Palm's (1986) upper limit, which is exact for one weight."""
+    if gain <= NO_LOSS:
+        return 1.0
+    plain = float(gammaincc(df / 2, gain))
+    if not bounded:
+        return plain
+    return (plain + (float(gammaincc((df - 1) / 2, gain)) if df > 1 else 0.0)) / 2
