@@ -124,7 +124,7 @@ def test_the_constraints_of_the_best_file_are_tested(tmp_path):
     better = saved(contests([[0], [1]], counts, constraints=["Sharp"]), tmp_path, "better.csv")
     text = run("compare", worse, better, "--model", "maxent").out
     assert "Tests of the constraints: better.csv" in text
-    assert printed_rows(text, "Sharp")[0][1] == f"{ratio([90, 10]):.2f}"
+    assert printed_rows(text, "Sharp")[0][0] == f"{ratio([90, 10]):.2f}"
 
 
 def test_the_best_model_is_said_to_misfit_the_schwa_data():
@@ -141,8 +141,8 @@ def test_a_misfit_names_the_worst_tableau_and_a_weight_at_its_bound_costs_no_deg
 
 
 def test_a_candidate_that_cannot_win_is_no_degree_of_freedom():
-    data = tableaux([[[1, 0], [0, 1], [2, 2]]] * 3, [[60, 40, 0], [50, 50, 0], [70, 30, 0]])
-    assert hginterop.compare(data, "censored-nhg", no_tests=True, fix={"A": 8}).misfit.df == 2
+    data = tableaux([[[2, 0], [0, 2], [1, 1]]] * 3, [[60, 40, 0], [50, 50, 0], [70, 30, 0]])
+    assert hginterop.compare(data, "nhg", no_tests=True).misfit.df == 2
 
 
 @pytest.mark.parametrize("counts", [[[3, 1], [1, 3], [4, 0]], [[60, 40]]], ids=["few counts", "no freedom"])
