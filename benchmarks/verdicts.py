@@ -46,15 +46,14 @@ def rate(shares, size, models, **options):
 
 
 def main():
-    rows = []
+    row = table(["Fits", "Truth", *(f"{size:,} a tableau" for size in SIZES)])
     for pair in PAIRS:
         for start, truth in ((0, "between the two"), (1, "far from both")):
             shares = equally_far(*pair, start)
-            rows.append([" and ".join(pair), truth, *(rate(shares, size, pair) for size in SIZES)])
+            row(" and ".join(pair), truth, *(rate(shares, size, pair) for size in SIZES))
     shares = fitted_to(SCHWA.observed, "maxent", leave_out="*Clash").probabilities
     nested = [rate(shares, size, "maxent", without="*Clash") for size in SIZES]
-    rows.append(["maxent with and without \\*Clash", "without", *nested])
-    table(["Fits", "Truth", *(f"{size:,} a tableau" for size in SIZES)], rows)
+    row("maxent with and without \\*Clash", "without", *nested)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import chi2, norm, power_divergence
+from scipy.stats import chi2, chi2_contingency, norm, power_divergence
 
 import hginterop
 from tests.statistics.samples import VOWELS, contests, printed_rows, saved, tableaux
@@ -50,12 +50,21 @@ def test_several_constraints_are_tested_together(negative):
     assert (lead.df, lead.p) == (2, approx(tails.mean()))
 
 
-def test_files_are_nested_only_if_the_constraints_that_they_share_are_the_same():
+def test_files_are_nested_only_if_weights_within_bounds_make_one_the_other():
     counts = [[70, 30], [90, 10], [80, 20]]
     whole = contests([[1, 0], [1, 1], [1, 1]], counts)
     same, other = contests([[1], [1], [1]], counts), contests([[2], [1], [1]], counts)
     assert hginterop.compare([same, whole], "maxent").entries[1].lead.df == 1
     assert hginterop.compare([other, whole], "maxent").entries[1].lead.df is None
+    assert hginterop.compare([other, whole], "maxent", negative_weights=True).entries[1].lead.df == 1
+
+
+@pytest.mark.parametrize("model", ["maxent", "normal-maxent", "nhg"])
+def test_a_split_constraint_is_nested(model):
+    counts = [[70, 30], [90, 10]]
+    merged, split = contests([[1], [1]], counts, constraints=["Faith"]), contests([[1, 0], [0, 1]], counts)
+    lead = hginterop.compare([merged, split], model).entries[1].lead
+    assert (lead.df, lead.p) == (1, approx(chi2_contingency(counts, correction=False, lambda_=0).pvalue, rel=1e-3))
 
 
 def test_leaving_a_constraint_out_of_nhg_takes_noise_away_and_is_not_nested():

@@ -1,6 +1,6 @@
 """How far one fit is ahead of another, and whether that could be chance.
 
-Where one fit is the other with some weights at 0, the test is the likelihood ratio. Otherwise it is Vuong's (1989): the
+Where one fit is a special case of the other, the test is the likelihood ratio. Otherwise it is Vuong's (1989): the
 difference in log-likelihood is a sum over the observations, whose spread gives its standard error.
 """
 
@@ -12,6 +12,7 @@ from scipy.special import gammaincc
 
 from hginterop.analysis.compare.constraint_tests import NO_LOSS, obstacle
 from hginterop.analysis.evaluate import evaluate
+from hginterop.analysis.fit.cones import ZERO
 from hginterop.analysis.fit.result import Fitted
 from hginterop.data.arrays import Floats, Ints
 from hginterop.data.scored import outcome_logs
@@ -40,10 +41,13 @@ def lead(first: Fitted, second: Fitted) -> Lead:
     if first.spec.prior.applies.any() or second.spec.prior.applies.any():
         return Lead(difference, error, math.nan)
     larger, smaller = (first, second) if first.parameters > second.parameters else (second, first)
-    if (added := _added(larger, smaller)) is not None:
-        df, gain = larger.parameters - smaller.parameters, larger.log_likelihood - smaller.log_likelihood
-        bounded = bool(((larger.domain.lower[added] == 0) | (larger.domain.upper[added] == 0)).all())
-        return Lead(difference, error, _nested_p(gain, df, bounded=bounded), df)
+    df, gain = larger.parameters - smaller.parameters, larger.log_likelihood - smaller.log_likelihood
+    if df and larger.model == smaller.model and not (obstacle(larger) or obstacle(smaller)):
+        if (added := _added(larger, smaller)) is not None:
+            bounded = bool(((larger.domain.lower[added] == 0) | (larger.domain.upper[added] == 0)).all())
+            return Lead(difference, error, _nested_p(gain, df, bounded=bounded), df)
+        if _spans(larger, smaller):
+            return Lead(difference, error, _nested_p(gain, df, bounded=False), df)
     # A lead that is due to more parameters, or only to fewer, is no evidence. Nor is one within the numerical error.
     slack = NO_LOSS + np.nansum([first.log_likelihood_error, second.log_likelihood_error])
     earned = min(difference, (second.aic - first.aic) / 2) - slack
@@ -81,30 +85,46 @@ def _standard_error(first: Fitted, second: Fitted) -> float:
         return math.sqrt(counts @ (gaps - np.average(gaps, weights=counts)) ** 2)
 
 
-def _added(larger: Fitted, smaller: Fitted) -> Ints | None:
-    """The columns that the larger fit adds, if with those at 0 and the smaller one's weights it predicts the same.
-
-    That is tried, not assumed: under NHG a constraint with a weight of 0 still adds noise.
-    """
-    if larger.parameters == smaller.parameters or larger.model != smaller.model:
-        return None
-    if obstacle(larger) or obstacle(smaller):
-        return None
-    kept = {name: k for k, name in enumerate(smaller.data.constraints) if name not in smaller.left_out}
-    names = larger.data.constraints
-    weights = np.array([smaller.weights[kept[name]] if name in kept else 0.0 for name in names])
-    if (larger.domain.clip(weights) != weights).any():
-        return None
+def _reproduces(larger: Fitted, weights: Floats, smaller: Fitted) -> bool:
+    """Nesting is tried, not assumed: under NHG a constraint with a weight of 0 still adds noise."""
     ours, theirs = _paired_rows(larger, smaller)
     logs = evaluate(larger.backend, larger.data.batch_without(larger.left_out), weights).log_probabilities
     found = np.exp(_observed_logs(larger, logs, ours))
     wanted = np.exp(_observed_logs(smaller, smaller.log_probabilities, theirs))
     slack = SAME_PROBABILITY + (0 if smaller.error is None else 2 * smaller.error.max())
-    if np.abs(found - wanted).max() > slack:
-        return None
+    return bool(np.abs(found - wanted).max() <= slack)
+
+
+def _added(larger: Fitted, smaller: Fitted) -> Ints | None:
+    """The columns that the larger fit adds, if with those at 0 it can be the smaller one."""
+    kept = {name: k for k, name in enumerate(smaller.data.constraints) if name not in smaller.left_out}
+    names = larger.data.constraints
+    weights = np.array([smaller.weights[kept[name]] if name in kept else 0.0 for name in names])
     fitted_there = [name in kept and smaller.domain.free[kept[name]] for name in names]
     added = np.flatnonzero(larger.domain.free & ~np.array(fitted_there))
-    return added if len(added) and not weights[added].any() else None
+    if not len(added) or weights[added].any() or (larger.domain.clip(weights) != weights).any():
+        return None
+    return added if _reproduces(larger, weights, smaller) else None
+
+
+def _spans(larger: Fitted, smaller: Fitted) -> bool:
+    """Whether the larger fit's constraints can combine to give each of the smaller one's, as after a split."""
+    layouts = [(one.data.inputs, one.data.candidates, one.data.offsets.tolist()) for one in (larger, smaller)]
+    if not larger.backend.linear or layouts[0] != layouts[1]:
+        return False
+    batch, domain, free = larger.data.batch, larger.domain, larger.domain.free
+    attested = batch.totals(larger.sample.data.frequencies)[batch.tableau_of] > 0
+    have, need = (one.data.batch_without(one.left_out).differences()[attested] for one in (larger, smaller))
+    harmony = need @ smaller.weights - have[:, ~free] @ larger.weights[~free]
+    have, need = have[:, free], need[:, smaller.domain.free]
+    gaps = have @ np.linalg.lstsq(have, need, rcond=None)[0] - need
+    if (np.abs(gaps).max(axis=0) > ZERO * np.abs(need).max(axis=0)).any():
+        return False
+    from scipy.optimize import lsq_linear
+
+    weights = larger.weights.copy()
+    weights[free] = lsq_linear(have, harmony, (domain.lower[free], domain.upper[free]), method="bvls").x
+    return _reproduces(larger, weights, smaller)
 
 
 def _nested_p(gain: float, df: int, *, bounded: bool) -> float:
