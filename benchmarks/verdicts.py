@@ -11,7 +11,7 @@ import hginterop
 
 SCHWA = hginterop.read(Path(hginterop.__file__).parent / "examples" / "french-schwa.txt")
 PAIRS = [("maxent", "nhg"), ("maxent", "normal-maxent"), ("normal-maxent", "nhg")]
-SIZES = (20, 162, 5000)
+SIZES = (20, 60, 162, 5000)
 DRAWS = 1000
 
 

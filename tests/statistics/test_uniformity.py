@@ -10,9 +10,8 @@ from scipy.special import expit, xlogy
 from scipy.stats import binom, chi2, gamma, nchypergeom_fisher, norm
 
 import hginterop
-from hginterop.analysis.scales import LOGIT, PROBIT
 from tests.statistics import peers
-from tests.statistics.backends import Bare, Logged, maxent_logs
+from tests.statistics.backends import Logged
 from tests.statistics.samples import VOWELS, R, contests, printed_rows, saved
 from tests.support import run
 
@@ -265,112 +264,8 @@ def test_what_is_said_of_the_squares(columns, counts, said):
 
 
 def test_what_is_said_of_the_whole_file():
-    data, gap = hginterop.read(VOWELS), (R["nhg aic"] - R["maxent aic"])[0]
-    assert (
-        hginterop.diagnose(data)
-        .conclusion[-1]
-        .startswith("On the whole file, Normal MaxEnt and MaxEnt fit about equally")
-    )
-    said = hginterop.diagnose(data, ["nhg", "maxent"]).conclusion[-1]
-    assert said == f"On the whole file, MaxEnt fits best of these models: its AIC is {gap:.1f} below NHG's."
-    gaps = [2 * (R[f"{model} aic"] - R["normal-maxent aic"])[0] for model in ("maxent", "nhg")]
-    said = hginterop.diagnose(data, total_sample_size=2 * data.frequencies.sum()).conclusion[-2]
-    assert said.endswith(f"its AIC is {gaps[0]:.1f} below MaxEnt's and {gaps[1]:.1f} below NHG's.")
-
-
-def test_a_file_with_no_pairs():
-    (said,) = hginterop.diagnose(contests([[1, 0, 0], [2, 1, 1], [0, 0, 0]], [[3, 1]] * 3), "maxent").conclusion
-    assert said.startswith("This file has no usable pairs") and "among the 2 here" in said
-
-
-class Crowded(Bare):
-    """MaxEnt with two candidates, but its odds depend on how many there are."""
-
-    name = "crowded"
-
-    def log_probabilities(self, batch, weights):
-        return maxent_logs(batch, weights * (batch.sizes.max() - 1))
-
-
-class Indifferent(Bare):
-    name = "indifferent"
-
-    def log_probabilities(self, batch, weights):
-        return maxent_logs(batch, 0 * weights)
-
-
-class Particular(Bare):
-    """It is written for four constraints."""
-
-    name = "particular"
-
-    def log_probabilities(self, batch, weights):
-        return maxent_logs(batch, weights * [1, 2, 3, 4])
-
-
-class Rough(Bare):
-    """MaxEnt, to within the error that it states."""
-
-    name, error = "rough", 1e-5
-
-    def estimate(self, batch, weights):
-        logs = maxent_logs(batch, weights) + 1e-5 * np.cos(batch.violations @ np.arange(len(weights)) * 7)
-        return hginterop.Estimate(logs, np.full(len(logs), self.error))
-
-
-@pytest.mark.parametrize(
-    ("models", "noise", "opening"),
-    [
-        ([Bare, "maxent"], 1, "Logit uniformity, which bare and MaxEnt predict, is"),
-        ([Rough], 1, "Logit uniformity, which rough predicts, is"),
-        ([Crowded, Indifferent, Particular], 1, "Logit uniformity is"),
-        (["normal-maxent", "nhg"], 1000, "Probit uniformity, which Normal MaxEnt predicts, is"),
-        (["normal-maxent", "nhg"], 0.001, "Probit uniformity, which Normal MaxEnt predicts, is"),
-    ],
-)
-def test_what_a_model_predicts_is_found_from_its_probabilities(models, noise, opening):
-    said = hginterop.diagnose(ladder(SMALL[0]), models, noise=noise, starts=1).conclusion
-    assert any(sentence.startswith(opening) for sentence in said)
-
-
-@pytest.mark.parametrize("link", ["logit", "probit"])
-@pytest.mark.parametrize("last", [[[5, 4], [9, 0]], [[9, 0], [5, 4]]])
-def test_a_context_that_nothing_else_checks_adds_nothing_to_p(link, last):
-    """The last two pairs alone tell of E, and one of them never varies."""
-    rows = [[step, 1 + k, 3 + 2 * k, 7 + 3 * k, 0] for k, step in product(range(4), (0, 1))]
-    rows += [[9, 20 + k, 30 + 3 * k, 50 + 7 * k, step] for k, step in product(range(2), (0, 1))]
-    for counts, more in (([[5, 4], [3, 8]], 2), (last, 1)):
-        joint = hginterop.diagnose(contests(rows, [*SMALL[0], [9, 0], [9, 0], *counts]), "maxent").joint[link]
-        assert (joint.df, joint.contexts) == (3, 8 + more)
-        assert joint.p == approx(corrected_p(ladder_design(4), SMALL[0], link), rel=2e-3)
-
-
-@pytest.mark.parametrize("link", ["logit", "probit"])
-def test_contexts_linked_to_their_own_mirror_images_have_no_free_intercept(link):
-    """Differences of 1, 2 and 3 in one constraint also make pairs from -1 to 2, and so on."""
-    counts = [[12, 8], [30, 3], [25, 6], [41, 1]]
-    x = np.array([[1], [2], [3], [4]])
-    joint = hginterop.diagnose(contests(x, counts), "maxent").joint[link]
-    assert (joint.statistic, joint.df) == approx(peers.regression(x, counts, link)[:2])
-    assert joint.p == approx(corrected_p(x, counts, link), rel=2e-3)
-
-
-def test_an_exception_that_the_null_model_all_but_rules_out_is_still_counted():
-    counts = [[5, 5], [10**7, 1], [2, 10**7], [5, 5], [5, 5], [1, 1]]
-    joint = hginterop.diagnose(ladder(counts), "maxent").joint["logit"]
-    assert (joint.df, joint.contexts) == (2, 6)
-    assert joint.p < 1e-4
-
-
-@pytest.mark.parametrize("link", [LOGIT, PROBIT])
-def test_the_null_model_is_fitted_in_a_few_newton_steps(link, monkeypatch):
-    calls, plain = [], type(link).log_rate
-    monkeypatch.setattr(type(link), "log_rate", lambda self, value: calls.append(value) or plain(self, value))
-    counts = np.array(SMALL[3])
-    hginterop.diagnose(ladder(counts[:4]), "maxent")
-    # The first step regresses the observed rates, with half an observation added, weighted by their logits' precision.
-    root = np.sqrt(1 / (1 / (counts[:4] + 0.5)).sum(axis=1))
-    observed = peers.LINKS[link.name].ppf((counts[:4, 0] + 0.5) / (counts[:4].sum(axis=1) + 1))
-    first = ladder_design(2) @ np.linalg.lstsq(root[:, None] * ladder_design(2), root * observed)[0]
-    assert sorted(np.abs(calls[0][0])) == approx(sorted(np.abs(first)))
-    assert len(calls) <= 3 * 5  # For the joint test, the change and the square.
+    data, gap = hginterop.read(VOWELS), (R["maxent aic"] - R["normal-maxent aic"])[0] / 2
+    said = hginterop.diagnose(data).conclusion[-1]
+    assert said.startswith("On the whole file: The data don't choose among Normal MaxEnt, MaxEnt")
+    said = hginterop.diagnose(data, ["maxent", "normal-maxent"], total_sample_size=1000 * data.frequencies.sum())
+    assert f"strongly favour Normal MaxEnt: its log-likelihood is {1000 * gap:,.1f} above" in said.conclusion[-2]

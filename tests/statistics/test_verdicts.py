@@ -165,3 +165,14 @@ def test_a_good_fit_gets_no_sentence_and_proportions_no_test():
     assert "misses" not in result.conclusion
     data = hginterop.read(VOWELS)
     assert hginterop.compare(replace(data, frequencies=data.frequencies / 7)).misfit is None
+
+
+def test_the_note_on_the_tests_mentions_a_bound_only_if_there_is_one():
+    words = ["compare", VOWELS, "--model", "maxent"]
+    assert "p is halved" in run(*words).out
+    assert "p is halved" not in run(*words, "--negative-weights").out
+
+
+def test_a_diagnosis_gives_the_verdict_of_a_comparison():
+    assert "favour MaxEnt: its log-likelihood is 5.7 above that of NHG" in hginterop.diagnose(SCHWA).conclusion[-1]
+    assert "no allowance for a prior" in hginterop.diagnose(SCHWA, prior_sd=0.3).conclusion[-1]

@@ -75,7 +75,7 @@ def _test(fitted: Fitted, maximum: Maximum, k: int) -> ConstraintTest:
     null = domain.fixing(k, 0.0)
     statistic = _statistic(maximum, null) if fitted.weights[k] else 0.0
     p = math.erfc(math.sqrt(statistic / 2))
-    if statistic and 0 in (domain.lower[k], domain.upper[k]):
+    if statistic and domain.ends_at_zero[k]:
         p /= 2
     remark = ""
     if (

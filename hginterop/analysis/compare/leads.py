@@ -44,7 +44,7 @@ def lead(first: Fitted, second: Fitted) -> Lead:
     df, gain = larger.parameters - smaller.parameters, larger.log_likelihood - smaller.log_likelihood
     if df and larger.model == smaller.model and not (obstacle(larger) or obstacle(smaller)):
         if (added := _added(larger, smaller)) is not None:
-            bounded = bool(((larger.domain.lower[added] == 0) | (larger.domain.upper[added] == 0)).all())
+            bounded = bool(larger.domain.ends_at_zero[added].all())
             return Lead(difference, error, _nested_p(gain, df, bounded=bounded), df)
         if _spans(larger, smaller):
             return Lead(difference, error, _nested_p(gain, df, bounded=False), df)

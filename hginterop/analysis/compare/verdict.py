@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from hginterop.analysis.compare.leads import Lead
 from hginterop.analysis.compare.misfit import Misfit
-from hginterop.analysis.diagnose.conclusion import ALPHA, p_equals
+from hginterop.analysis.significance import ALPHA, p_equals
 from hginterop.errors import listing
-from hginterop.options.naming import named
+from hginterop.options.naming import command_named, named
 
 STRONG = 0.001
-LEAST_LEAD = 1
-"""In log-likelihood. Less than this is too little to choose by, however sure it is."""
+LEAST_LEAD = 2
+"""In log-likelihood, between fits that are not nested. Vuong's test is too bold about smaller leads in small samples."""
 
 
 def verdict(best: str, leads: Mapping[str, Lead]) -> str:
@@ -19,9 +19,9 @@ def verdict(best: str, leads: Mapping[str, Lead]) -> str:
     if any(math.isnan(own.p) for own in leads.values()):
         return (
             f"{best} has the lowest AIC, but that is no verdict, since AIC makes no allowance for a prior. "
-            f"Cross-validation ({named('folds', 5)}) does."
+            f"Cross-validation does: use {command_named('compare')} with {named('folds', 5)}."
         )
-    doubts = {label: own.p if own.difference >= LEAST_LEAD else 1.0 for label, own in leads.items()}
+    doubts = {label: own.p if own.difference >= (0 if own.df else LEAST_LEAD) else 1.0 for label, own in leads.items()}
     nearest = max(doubts, key=doubts.__getitem__)
     evidence = _evidence(nearest, leads[nearest])
     if close := [label for label, p in doubts.items() if p >= ALPHA]:

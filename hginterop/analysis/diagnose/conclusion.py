@@ -2,28 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from hginterop.analysis.compare.leads import lead
+from hginterop.analysis.compare.verdict import verdict
 from hginterop.analysis.diagnose.findings import Change, Square
 from hginterop.analysis.diagnose.predictions import Prediction
 from hginterop.analysis.diagnose.uniformity import Test
-from hginterop.analysis.fit.result import LEVEL_AIC, Fitted
+from hginterop.analysis.fit.result import Fitted
 from hginterop.analysis.scales import LOGIT, SCALES
+from hginterop.analysis.significance import ALPHA, p_equals
 from hginterop.errors import listing
 
-ALPHA = 0.05
-LEAST_P = 1e-4
 CLOSE_STATISTICS = 4
 """Two values of G² within this are a likelihood ratio of under e², which is weak evidence."""
-
-
-def p_text(p: float) -> str:
-    """Two figures, or as many more as keep it on its own side of 0.05."""
-    if p < LEAST_P:
-        return f"< {LEAST_P:g}"
-    return f"{p:.4f}" if abs(p - ALPHA) < 0.0005 else f"{p:#.2g}"
-
-
-def p_equals(p: float) -> str:
-    return f"p {'' if p < LEAST_P else '= '}{p_text(p)}"
 
 
 def _cited(test: Test) -> str:
@@ -47,8 +37,8 @@ def uniformity(joint: Mapping[str, Test], changes: Sequence[Change], models: Seq
         test, titles = joint[scale.name], [m.fitted.title for m in models if m.uniform is scale]
         verb = "predicts" if len(titles) == 1 else "predict"
         whose = f", which {_names(titles)} {verb}," if titles else ""
-        verdict = "is rejected" if test.p < ALPHA else "is not rejected"
-        text = f"{scale.name.capitalize()} uniformity{whose} {verdict} over all the pairs ({_cited(test)})."
+        outcome = "is rejected" if test.p < ALPHA else "is not rejected"
+        text = f"{scale.name.capitalize()} uniformity{whose} {outcome} over all the pairs ({_cited(test)})."
         uneven = [f'"{change.label}"' for change in changes if change.tests[scale.name].p_holm < ALPHA]
         if uneven:
             text += f" Taken alone, the effect of {listing(uneven, 3)} varies with the context."
@@ -91,10 +81,5 @@ def best_fit(fitted: Sequence[Fitted]) -> Iterator[str]:
     if len(fitted) < 2:
         return
     best, *rest = sorted(fitted, key=lambda fit: fit.aic)
-    level = [fit.title for fit in rest if fit.aic - best.aic < LEVEL_AIC]
-    if level:
-        names = _names([best.title, *level])
-        yield f"On the whole file, {names} fit about equally well: their AICs are within {LEVEL_AIC}."
-    else:
-        gaps = _names([f"{fit.aic - best.aic:,.1f} below {fit.title}'s" for fit in rest])
-        yield f"On the whole file, {best.title} fits best of these models: its AIC is {gaps}."
+    said = verdict(best.title, {fit.title: lead(best, fit) for fit in rest})
+    yield f"On the whole file: {said}"

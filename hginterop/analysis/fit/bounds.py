@@ -76,6 +76,10 @@ class Domain:
         """A weight's upper bound for a positive sign, and otherwise its lower."""
         return float(self.upper[column] if sign > 0 else self.lower[column])
 
+    @property
+    def ends_at_zero(self) -> Bools:
+        return np.asarray((self.lower == 0) | (self.upper == 0))
+
     def fixing(self, column: int, value: float) -> "Domain":
         lower, upper = self.lower.copy(), self.upper.copy()
         lower[column] = upper[column] = value

@@ -31,8 +31,6 @@ from hginterop.options.naming import named
 if TYPE_CHECKING:
     import pandas as pd
 
-LEVEL_AIC = 2
-"""Fits whose AICs are closer than this are about equally good."""
 LOPSIDED = 1.5
 """The factor by which an end of an interval may be nearer or farther than the standard error implies."""
 

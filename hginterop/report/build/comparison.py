@@ -8,8 +8,8 @@ from typing import Any
 from hginterop.analysis.compare.comparison import Comparison
 from hginterop.analysis.compare.constraint_tests import Obstacle, obstacle
 from hginterop.analysis.compare.cross_validation import Validation
-from hginterop.analysis.diagnose.conclusion import p_text
 from hginterop.analysis.fit.fitting import Fits, Fitted
+from hginterop.analysis.significance import p_text
 from hginterop.data.document import Block, Cell, Column, Report, Section, Table
 from hginterop.errors import listing
 from hginterop.extending.models import Backend
@@ -18,10 +18,9 @@ from hginterop.options.naming import named
 from hginterop.report.build.fitting import fit_report, rough
 
 AT_ZERO = "Each constraint's weight is fixed at 0 and the others are refitted."
-TESTS = (
-    "G² is twice the log-likelihood lost, and p allows for the bound at 0. The p values are not adjusted for their "
-    "number."
-)
+STATISTIC = "G² is twice the log-likelihood lost."
+HALVED = "Where the null is at a bound, p is halved."
+UNADJUSTED = "The p values are not adjusted for their number."
 _COLUMNS = {
     "log_likelihood": ("Log-likelihood", 2),
     "parameters": ("Parameters", None),
@@ -88,7 +87,10 @@ def _tests(result: Comparison) -> Iterator[Block]:
     if any(remarks):
         columns.append(Column("Remark", remarks))
     title = "Tests of the constraints" + (f": {label}" if label else "")
-    yield Table(title, columns, [f"{_nulls(result)} {TESTS}", *result.sample.caveats])
+    fitted = [one for one in tested.fitted if one.model in result.tests]
+    bounded = any(one.backend.clips or (one.domain.free & one.domain.ends_at_zero).any() for one in fitted)
+    method = [_nulls(result), STATISTIC, *([HALVED] if bounded else []), UNADJUSTED]
+    yield Table(title, columns, [" ".join(method), *result.sample.caveats])
 
 
 def _nulls(result: Comparison) -> str:

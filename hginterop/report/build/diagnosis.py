@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from hginterop.analysis.compare.comparison import Comparison
-from hginterop.analysis.diagnose.conclusion import p_text
 from hginterop.analysis.diagnose.diagnosis import Diagnosis
 from hginterop.analysis.diagnose.findings import Context, Contrasts, change_label
 from hginterop.analysis.diagnose.uniformity import Test
 from hginterop.analysis.scales import LOGIT, SCALES, Scale
+from hginterop.analysis.significance import p_text
 from hginterop.data.document import Block, Cell, Column, Report, Section, Table
 from hginterop.options.naming import named
 from hginterop.report.build import diagnosis_json
