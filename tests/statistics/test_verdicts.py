@@ -98,6 +98,20 @@ def test_the_lead_is_the_same_in_any_order_of_tableaux_and_allows_for_parameters
     assert lead.p == approx(2 * norm.sf((difference - 1) / error), rel=1e-3)
 
 
+def test_having_fewer_parameters_adds_nothing_to_a_lead():
+    counts = [[70, 30], [84, 16], [93, 7]]
+    simple, other = contests([[1], [2], [3]], counts), contests([[1, 0], [0, 1], [1, 0]], counts)
+    lead = hginterop.compare([other, simple], "maxent").entries[1].lead
+    difference, error = vuong(hginterop.fit(simple), hginterop.fit(other), simple.frequencies)
+    assert lead.p == approx(2 * norm.sf(difference / error), rel=1e-3)
+
+
+def test_with_hidden_structure_the_observations_are_overt_forms():
+    best, other = hginterop.compare(Path(__file__).with_name("two-peaks.txt"), ["maxent", "normal-maxent"]).entries
+    expected = vuong(best.fitted, other.fitted, best.fitted.data.frequencies)
+    assert (other.lead.difference, other.lead.standard_error) == approx(expected)
+
+
 def test_a_lead_in_aic_that_rests_on_a_few_observations_is_no_verdict():
     counts = [[80, 20], [12, 8]]
     first, second = contests([[1], [0]], counts), contests([[1], [3]], counts)
@@ -154,7 +168,11 @@ def test_a_candidate_that_cannot_win_is_no_degree_of_freedom():
     assert hginterop.compare(data, "nhg", no_tests=True).misfit.df == 2
 
 
-@pytest.mark.parametrize("counts", [[[3, 1], [1, 3], [4, 0]], [[60, 40]]], ids=["few counts", "no freedom"])
+@pytest.mark.parametrize(
+    "counts",
+    [[[3, 1], [1, 3], [4, 0]], [[60, 40]] * 9 + [[1, 0]], [[60, 40]]],
+    ids=["few counts", "one tiny tableau", "no freedom"],
+)
 def test_no_misfit_is_claimed_without_the_counts_for_it(counts):
     assert hginterop.compare(contests([[1]] * len(counts), counts), "maxent").misfit is None
 

@@ -11,7 +11,7 @@ from hginterop.options.naming import command_named, named
 
 STRONG = 0.001
 LEAST_LEAD = 2
-"""In log-likelihood, between fits that are not nested. Vuong's test is too bold about smaller leads in small samples."""
+"""In log-likelihood, between fits that are not nested. In small samples, Vuong's test overrates smaller leads."""
 
 
 def verdict(best: str, leads: Mapping[str, Lead]) -> str:
