@@ -59,7 +59,7 @@ def _leads(result: Comparison) -> Iterator[Table]:
         return
     columns = [
         Column("Over", [entry.label for entry in rest]),
-        Column("Log-likelihood", [own.difference for own in leads], 2),
+        Column("Lead in log-likelihood", [own.difference for own in leads], 2),
         Column("SE", [own.standard_error for own in leads], 2),
         Column("p", [p_text(own.p) for own in leads], 2),
         Column("Test", ["Vuong's" if own.df is None else f"likelihood ratio, df = {own.df}" for own in leads]),
