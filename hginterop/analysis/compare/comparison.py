@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,7 @@ from hginterop.analysis.compare.constraint_tests import ConstraintTest, constrai
 from hginterop.analysis.compare.cross_validation import Validation, validate_all
 from hginterop.analysis.compare.leads import Lead, lead
 from hginterop.analysis.compare.misfit import Misfit, misfit
+from hginterop.analysis.compare.observations import Seen, observations
 from hginterop.analysis.compare.verdict import misfit_verdict, verdict
 from hginterop.analysis.fit.fitting import Fits, fit_each
 from hginterop.analysis.fit.optimum import NoFitError
@@ -96,11 +96,11 @@ def validated(result: "Comparison", backends: Sequence[Backend], folding: FoldOp
     if folding == FoldOptions():
         return result
     folds, by = FOLDS if folding.folds is None else folding.folds, folding.by or FOLD_BY
-    validations = [
+    result.validations = [
         validate_all(fits.data, backends, fits.options, folds, by, folding.prior_sds, folding.prior_means)
         for fits in result.sets
     ]
-    return Comparison(result.sets, result.tested, validations)
+    return result
 
 
 def _as_sets(fitted: Sequence[Fitted]) -> list[Fits]:
@@ -131,14 +131,8 @@ def _name(data: Tableaux, number: int) -> str:
     return PureWindowsPath(data.source.name).name if data.source else f"tableaux {number}"
 
 
-def _observations(data: Tableaux) -> Counter[tuple[str, tuple[tuple[str, str], ...]]]:
-    forms, counts = data.overt or data.candidates, data.frequencies.tolist()
-    spans = zip(data.inputs, pairwise(data.offsets.tolist()), strict=True)
-    found = (
-        (label, tuple(sorted((forms[r], f"{counts[r]:.9g}") for r in range(*span) if counts[r])))
-        for label, span in spans
-    )
-    return Counter(tableau for tableau in found if tableau[1])
+def _observations(data: Tableaux) -> Counter[Seen]:
+    return Counter(seen for seen, _ in observations(data))
 
 
 def _check_same(specs: Sequence[Specification]) -> None:
@@ -197,8 +191,9 @@ def _entries(labelled: Sequence[tuple[str, Fitted]]) -> list[Entry]:
 class Comparison:
     """`entries` has every fit, the lowest AIC first. `validations` has one for each set, if any were asked for."""
 
-    def __init__(self, sets: Sequence[Fits], tests: bool = True, validations: Sequence[Validation] = ()) -> None:
-        self.sets, self.tested, self.validations, self.sample = sets, tests, validations, sets[0].sample
+    def __init__(self, sets: Sequence[Fits], tests: bool = True) -> None:
+        self.sets, self.tested, self.sample = sets, tests, sets[0].sample
+        self.validations: Sequence[Validation] = ()
         specs = [fits.spec for fits in sets]
         _check_same(specs)
         self.labels = _labels(specs)

@@ -19,6 +19,7 @@ from hginterop.analysis.fit.optimum import NoFitError, parameter_count
 from hginterop.analysis.fit.problem import Problem
 from hginterop.analysis.fit.result import Fitted
 from hginterop.analysis.fit.search import AS_GOOD
+from hginterop.analysis.significance import ratio_p
 
 NO_LOSS = 1e-5
 """A loss that may be only the two fits' own error."""
@@ -74,9 +75,7 @@ def _test(fitted: Fitted, maximum: Maximum, k: int) -> ConstraintTest:
         return ConstraintTest(name, remark="0 is outside its bounds")
     null = domain.fixing(k, 0.0)
     statistic = _statistic(maximum, null) if fitted.weights[k] else 0.0
-    p = math.erfc(math.sqrt(statistic / 2))
-    if statistic and domain.ends_at_zero[k]:
-        p /= 2
+    p = ratio_p(statistic, 1, bounded=domain.ends_at_zero[k])
     remark = ""
     if (
         not statistic
@@ -94,7 +93,7 @@ def _test_by_leaving_out(fitted: Fitted, maximum: Maximum, k: int) -> Constraint
     without = Problem(replace(spec, left_out=(*spec.left_out, name)))
     loss = _loss(maximum, without, fitted.domain.fixing(k, 0.0))
     if loss > NO_LOSS:
-        return ConstraintTest(name, fitted.log_likelihood - loss, 2 * loss, math.erfc(math.sqrt(loss)) / 2)
+        return ConstraintTest(name, fitted.log_likelihood - loss, 2 * loss, ratio_p(2 * loss, 1, bounded=True))
     remark = f"{fitted.title} fits better without it" if loss < -AS_GOOD else ""
     return ConstraintTest(name, fitted.log_likelihood - loss, 0.0, 1.0, remark)
 
@@ -103,7 +102,7 @@ def _statistic(maximum: Maximum, null: Domain) -> float:
     """G²: twice the log-likelihood that is lost by keeping to the null domain."""
     optimum = maximum.optimum
     # The intervals may have come upon a better null fit than a new search does, and the two must agree.
-    known = [peak.value for peak in optimum.visited if (null.clip(peak.weights) == peak.weights).all()]
+    known = [peak.value for peak in optimum.visited if null.contains(peak.weights)]
     loss = min(_loss(maximum, maximum.problem, null), optimum.peak.value - max(known, default=-math.inf))
     return 2 * loss if loss > NO_LOSS else 0.0
 

@@ -8,12 +8,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaincc
 
 from hginterop.analysis.compare.constraint_tests import NO_LOSS, obstacle
+from hginterop.analysis.compare.observations import observations
 from hginterop.analysis.evaluate import evaluate
 from hginterop.analysis.fit.cones import ZERO
 from hginterop.analysis.fit.result import Fitted
+from hginterop.analysis.significance import ratio_p
 from hginterop.data.arrays import Floats, Ints
 from hginterop.data.scored import outcome_logs
 
@@ -56,13 +57,7 @@ def lead(first: Fitted, second: Fitted) -> Lead:
 
 def _attested(fitted: Fitted) -> Ints:
     """The rows with observations, in an order that depends on their labels and counts but not on the file's layout."""
-    data = fitted.sample.data
-    forms, counts, rows = data.overt or data.candidates, data.frequencies.tolist(), np.flatnonzero(data.frequencies)
-    tableaux: dict[int, list[tuple[str, str, int]]] = {}
-    for row, t in zip(rows.tolist(), data.batch.tableau_of[rows].tolist(), strict=True):
-        tableaux.setdefault(t, []).append((forms[row], f"{counts[row]:.9g}", row))
-    order = sorted(tableaux, key=lambda t: (data.inputs[t], sorted(cell[:2] for cell in tableaux[t])))
-    return np.array([row for t in order for _, _, row in sorted(tableaux[t])])
+    return np.array([row for _, rows in sorted(observations(fitted.sample.data)) for row in rows])
 
 
 def _observed_logs(fitted: Fitted, logs: Floats, rows: Ints) -> Floats:
@@ -102,7 +97,7 @@ def _added(larger: Fitted, smaller: Fitted) -> Ints | None:
     weights = np.array([smaller.weights[kept[name]] if name in kept else 0.0 for name in names])
     fitted_there = [name in kept and smaller.domain.free[kept[name]] for name in names]
     added = np.flatnonzero(larger.domain.free & ~np.array(fitted_there))
-    if not len(added) or weights[added].any() or (larger.domain.clip(weights) != weights).any():
+    if not len(added) or weights[added].any() or not larger.domain.contains(weights):
         return None
     return added if _reproduces(larger, weights, smaller) else None
 
@@ -128,10 +123,4 @@ def _spans(larger: Fitted, smaller: Fitted) -> bool:
 
 
 def _nested_p(gain: float, df: int, *, bounded: bool) -> float:
-    """Where 0 bounds every added weight, this is Kodde & Palm's (1986) upper limit, which is exact for one weight."""
-    if gain <= NO_LOSS:
-        return 1.0
-    plain = float(gammaincc(df / 2, gain))
-    if not bounded:
-        return plain
-    return (plain + (float(gammaincc((df - 1) / 2, gain)) if df > 1 else 0.0)) / 2
+    return ratio_p(2 * gain, df, bounded=bounded) if gain > NO_LOSS else 1.0

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaincc, xlogy
+from scipy.special import xlogy
 
 from hginterop.analysis.fit.maximum import maximum_of
 from hginterop.analysis.fit.result import Fitted
+from hginterop.analysis.significance import ratio_p
 from hginterop.data.scored import outcome_logs
 
 LEAST_EXPECTED, AMPLE, AMPLE_SHARE = 1, 5, 0.8
@@ -42,4 +43,4 @@ def misfit(fitted: Fitted) -> Misfit | None:
         return None
     parts = batch.totals(np.asarray(xlogy(counts, counts) - xlogy(counts, expected), float))
     worst = fitted.data.inputs[int(parts.argmax())]
-    return Misfit(fitted.deviance, df, float(gammaincc(df / 2, fitted.deviance / 2)), worst)
+    return Misfit(fitted.deviance, df, ratio_p(fitted.deviance, df), worst)

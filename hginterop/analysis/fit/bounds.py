@@ -80,6 +80,9 @@ class Domain:
     def ends_at_zero(self) -> Bools:
         return np.asarray((self.lower == 0) | (self.upper == 0))
 
+    def contains(self, weights: Floats) -> bool:
+        return bool((self.clip(weights) == weights).all())
+
     def fixing(self, column: int, value: float) -> "Domain":
         lower, upper = self.lower.copy(), self.upper.copy()
         lower[column] = upper[column] = value

@@ -233,7 +233,7 @@ class SearchedOptimum(Optimum):
 
     def _starts_within(self, domain: Domain, floor: float) -> list[Floats]:
         """Any point above the floor that is known to lie there, then each different peak, then new starts."""
-        inside = [p for p in self.visited if p.value >= floor and (domain.clip(p.weights) == p.weights).all()]
+        inside = [p for p in self.visited if p.value >= floor and domain.contains(p.weights)]
         different: list[Peak] = []
         for peak in sorted(self.other_peaks, key=lambda peak: -peak.value):
             if is_new(peak, different, self.pool.unit):
