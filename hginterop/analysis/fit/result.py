@@ -141,7 +141,7 @@ class Fitted(Scored):
     @property
     def deviance(self) -> float:
         """Twice the log-likelihood by which the model falls short of matching every tableau, as read."""
-        return self._counted(max(2 * (self.sample.saturated - self.log_likelihood), 0.0))
+        return self.sample.deviance(self.log_likelihood)
 
     @property
     def aic(self) -> float:

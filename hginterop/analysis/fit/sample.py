@@ -44,6 +44,10 @@ class Sample:
         attested = self.data.frequencies > 0
         return float(self.data.frequencies[attested] @ np.log(self.data.observed[attested]))
 
+    def deviance(self, log_likelihood: float) -> float:
+        """Twice the shortfall from `saturated`. NaN if the size is unknown."""
+        return math.nan if self.size is None else max(2 * (self.saturated - log_likelihood), 0.0)
+
 
 def sample_of(data: Tableaux, size: float | str | None = None, total: float | None = None) -> Sample:
     """The data as a sample. `size` is the observations in each tableau, as a number or a column; `total`, in all."""

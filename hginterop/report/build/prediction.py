@@ -1,6 +1,5 @@
 """A fit's predictions as a report: how well they match the new tableaux, and then the fit to the training ones."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,10 +22,6 @@ def chart_names(new: Tableaux) -> tuple[str, ...]:
     return fitting.CHARTS if new.frequencies.any() else ("probabilities", "weights")
 
 
-def _deviance(scored: Scored, sample: Sample) -> float:
-    return math.nan if sample.size is None else max(2 * (sample.saturated - scored.log_likelihood), 0.0)
-
-
 def _held_out(scored: Sequence[Scored], sample: Sample, choice: str) -> Table:
     columns = [Column("Model", [one.title for one in scored])]
     if choice or any(one.origin.temperature != 1 for one in scored):
@@ -35,7 +30,7 @@ def _held_out(scored: Sequence[Scored], sample: Sample, choice: str) -> Table:
     if sample.size is None:
         notes = ["The test frequencies are not whole counts, so there is no deviance."]
     else:
-        columns.append(Column("Deviance", [_deviance(one, sample) for one in scored], 2))
+        columns.append(Column("Deviance", [sample.deviance(one.log_likelihood) for one in scored], 2))
         notes = [f"{sample.size:,.10g} test observations, scored at the weights that were fitted below."]
     if choice:
         notes.append(choice)
@@ -62,7 +57,7 @@ def prediction_report(fits: Fits, scored: Sequence[Scored], temperature: float |
         chart = fitting.agreement_chart(scored, "Observed against predicted, in the test tableaux")
         blocks = [_held_out(scored, sample, choice), chart]
         for one in scored:
-            models[one.model] |= {"log_likelihood": one.log_likelihood, "deviance": _deviance(one, sample)}
+            models[one.model] |= {"log_likelihood": one.log_likelihood, "deviance": sample.deviance(one.log_likelihood)}
     else:
         blocks = [
             "The test tableaux have no frequencies, so there are no held-out statistics.",
